@@ -1,0 +1,58 @@
+"""The data and the stopwatch that the benchmarks share."""
+
+import resource
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from typing import Any
+
+from anndata import AnnData
+
+import prescient_nb as pn
+
+# Loader, normalisation, principal components, and the held-out day used in choosing the defaults.
+TASKS: dict[str, tuple[Callable[[], AnnData], bool | str, int, float]] = {
+    "Semrau": (pn.datasets.semrau2017, "log1p", 20, 2.0),
+    "Chu": (pn.datasets.chu2016, False, 20, 1.5),
+    "Klein": (pn.datasets.klein2015, "log1p", 30, 4.0),
+}
+
+
+def task(name: str) -> AnnData:
+    """One of the three stem cell time courses, prepared on all its genes."""
+    load, normalize, n_pcs, _ = TASKS[name]
+    adata = load()
+    label = "cell_type" if "cell_type" in adata.obs else None
+    pn.prepare(adata, "day", label, n_pcs=n_pcs, normalize=normalize, verbose=False)
+    return adata
+
+
+def synthetic(n_cells: Any = 1000, **options: Any) -> AnnData:
+    """Prepared synthetic data, with the true rates as `growth`."""
+    adata = pn.synthetic.branching(n_cells, **options)
+    pn.prepare(adata, "day", "cell_type", verbose=False)
+    adata.obs["growth"] = adata.obs["true_growth"]
+    return adata
+
+
+def paper_size() -> AnnData:
+    """Synthetic data with as many cells as the paper's barcoded set, in 50 dimensions."""
+    return synthetic((4638, 14985, 29679), seed=100)
+
+
+def timed(call: Callable[..., Any], *args: Any, **options: Any) -> tuple[float, Any]:
+    """Seconds taken, and the result."""
+    start = time.perf_counter()
+    result = call(*args, **options)
+    return time.perf_counter() - start, result
+
+
+def _with_peak(call: Callable[..., Any], args: tuple) -> tuple[Any, float]:
+    return call(*args), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+
+
+def in_fresh_process(call: Callable[..., Any], *args: Any) -> tuple[Any, float]:
+    """A call's result, and the peak memory in GB of a new process that made it."""
+    with ProcessPoolExecutor(1, get_context("forkserver")) as pool:
+        return pool.submit(_with_peak, call, args).result()

@@ -12,9 +12,9 @@ import torch
 from anndata import AnnData
 
 sys.path.append(str(Path(__file__).parents[1] / ".peers"))
-from prescient.train import model as their_model  # noqa: E402
-from prescient.train import util as their_util  # noqa: E402
-from prescient.train.run import run as their_run  # noqa: E402
+from prescient.train import model as their_model
+from prescient.train import util as their_util
+from prescient.train.run import run as their_run
 
 __all__ = ["SETTINGS", "advance", "their_model", "their_util", "train", "weights_of"]
 SETTINGS = {

@@ -52,9 +52,13 @@ def run() -> pd.DataFrame:
     for name, (*_, day) in TASKS.items():
         rest, hidden = split(name, day)
         score = partial(scores, rest=rest, day=day, hidden=hidden)
-        rows[name, "default, mean of 3 seeds"] = pd.DataFrame([score(ours(rest, s)) for s in range(3)]).mean()
+        rows[name, "default, mean of 3 seeds"] = pd.DataFrame(
+            [score(ours(rest, s)) for s in range(3)]
+        ).mean()
         rows[name, "authors' model"] = pd.Series(score(theirs(rest)))
         baselines = pn.validate(task(name), day, steps=1).drop("model")
         for method, row in baselines.iterrows():
             rows[name, method] = pd.Series({"held-out W2": row.w2, "held-out energy": row.energy})
-    return pd.DataFrame(rows).T.rename_axis(["data", "method"])[["held-out W2", "held-out energy", "training W2"]]
+    return pd.DataFrame(rows).T.rename_axis(["data", "method"])[
+        ["held-out W2", "held-out energy", "training W2"]
+    ]

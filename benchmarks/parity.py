@@ -38,7 +38,10 @@ def run() -> pd.DataFrame:
         kicks.append(torch.randn(x.shape[1:], generator=generator))
         return kicks[-1][None]
 
-    with patch.object(Snapshots, "draw", noted_draw), patch.object(training, "gaussian", lambda _: noted_kick):
+    with (
+        patch.object(Snapshots, "draw", noted_draw),
+        patch.object(training, "gaussian", lambda _: noted_kick),
+    ):
         total, losses = training.objective(ours, data, generator, 0)
     total.backward()
 
@@ -52,7 +55,9 @@ def run() -> pd.DataFrame:
         their_losses.append(their_loss(a, x, torch.full((len(y),), 1 / len(y)), y))
     last = data.x[-1]
     with patch.object(torch, "randn", lambda *shape: torch.stack(kicks[40:])):
-        _, *terms = authors.their_util.fit_regularizer(last, last[batches[3]], 100, 0.04, 0.1, theirs, cpu)
+        _, *terms = authors.their_util.fit_regularizer(
+            last, last[batches[3]], 100, 0.04, 0.1, theirs, cpu
+        )
     their_total = sum(their_losses) + 1e-6 * sum(terms)
     their_total.backward()
 

@@ -11,7 +11,11 @@ def scores(model: pn.Model, adata: AnnData) -> dict[str, float]:
     early = adata[adata.obs.day == 2][:500]
     truth, predicted = early.obsm["true_fates"]["A"], pn.fates(model, early)["A"]
     error = predicted - truth
-    return {"r": predicted.corr(truth), "mean absolute error": error.abs().mean(), "mean error": error.mean()}
+    return {
+        "r": predicted.corr(truth),
+        "mean absolute error": error.abs().mean(),
+        "mean error": error.mean(),
+    }
 
 
 def run() -> pd.DataFrame:

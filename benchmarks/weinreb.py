@@ -34,9 +34,15 @@ def run() -> pd.DataFrame:
     cells = adata[adata.obs.split == "test"]
     x = pd.Series(-cells.obsm["X_spring"][:, 0], cells.obs_names)
     predictions = {}
-    for name, key in {"clonal growth": "growth", "growth_score": "growth_score", "no growth": None}.items():
+    for name, key in {
+        "clonal growth": "growth",
+        "growth_score": "growth_score",
+        "no growth": None,
+    }.items():
         models = (pn.fit(adata, seed=seed, growth_key=key) for seed in range(5))
-        predictions[f"default, {name}"] = [pn.fate_bias(m, cells, "Neutrophil", "Monocyte") for m in models]
+        predictions[f"default, {name}"] = [
+            pn.fate_bias(m, cells, "Neutrophil", "Monocyte") for m in models
+        ]
     predictions |= {name: [cells.obs[name]] for name in ("PBA", "WOT", "FateID", "clonal_ceiling")}
     predictions["layout x alone"] = [x]
     rows = {name: summary(each, cells.obs.clonal_bias, x) for name, each in predictions.items()}

@@ -267,6 +267,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
             'prescient_nb.recipes': { 'prescient_nb.recipes.Recipe': ('library/recipes.html#recipe', 'prescient_nb/recipes.py'),
                                       'prescient_nb.recipes.Recipe.paper': ('library/recipes.html#recipe.paper', 'prescient_nb/recipes.py'),
                                       'prescient_nb.recipes.Recipe.rate': ('library/recipes.html#recipe.rate', 'prescient_nb/recipes.py'),
+                                      'prescient_nb.recipes.Recipe.settled': ( 'library/recipes.html#recipe.settled',
+                                                                               'prescient_nb/recipes.py'),
                                       'prescient_nb.recipes.recipe_for': ('library/recipes.html#recipe_for', 'prescient_nb/recipes.py')},
             'prescient_nb.simulation': { 'prescient_nb.simulation.Journey': ('simulation.html#journey', 'prescient_nb/simulation.py'),
                                          'prescient_nb.simulation.Journey.blocks': ( 'simulation.html#journey.blocks',

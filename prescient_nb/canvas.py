@@ -17,6 +17,7 @@ from anndata import AnnData
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 from matplotlib.lines import Line2D
+from threadpoolctl import threadpool_limits
 
 from .data import prepared
 from .model import Model
@@ -76,9 +77,10 @@ def _add_umap(adata: AnnData, states: np.ndarray) -> None:
     )
     random_state = np.random.get_state()  # noqa: NPY002
     try:
-        sc.pp.neighbors(bare, n_neighbors=30, use_rep="state")
-        sc.tl.umap(bare)
-    finally:  # these libraries reseed NumPy's global generator
+        with threadpool_limits():
+            sc.pp.neighbors(bare, n_neighbors=30, use_rep="state")
+            sc.tl.umap(bare)
+    finally:  # these libraries reset the thread count and NumPy's global generator
         np.random.set_state(random_state)  # noqa: NPY002
     adata.obsm["X_umap"] = bare.obsm["X_umap"]
 
@@ -128,7 +130,14 @@ class Canvas:
 
     def _dots(self, ax: Axes, rows: np.ndarray, **style: Any) -> Any:
         size = np.clip(20_000 / max(len(rows), 1), 1.5, 12)
-        return ax.scatter(*self.points[rows].T, s=size, linewidths=0, rasterized=True, **style)
+        return ax.scatter(
+            self.points[rows, 0],
+            self.points[rows, 1],
+            s=size,
+            linewidths=0,
+            rasterized=True,
+            **style,
+        )
 
     def backdrop(self, ax: Axes) -> None:
         """All cells in grey."""
@@ -159,6 +168,18 @@ class Canvas:
         groups = pd.DataFrame(np.column_stack([start, shift])).groupby(list(squares))
         x, y, *uv = groups.mean()[groups.size() >= min(5, groups.size().max())].to_numpy().T
         length = np.hypot(*(uv / span[:, None]))
-        u, v = uv / np.maximum(length, np.percentile(length, 60) + 1e-12) * 0.8 / across
-        style = {"color": "white", "edgecolor": "black", "linewidth": 0.5, "width": 0.005}
-        ax.quiver(x, y, u, v, angles="xy", scale_units="xy", scale=1, **style)
+        u, v = uv / np.maximum(length, np.percentile(length, 25) + 1e-12) * 0.8 / across
+        style: dict = {"color": "white", "edgecolor": "black", "linewidth": 0.5, "width": 0.008}
+        ax.quiver(
+            x,
+            y,
+            u,
+            v,
+            angles="xy",
+            scale_units="xy",
+            scale=1,
+            headwidth=3,
+            headlength=3,
+            headaxislength=3,
+            **style,
+        )

@@ -17,6 +17,7 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 from scipy import linalg, sparse
+from threadpoolctl import threadpool_limits
 
 from .expression import Expression, choose_steps, gene_names, matrix_of, survey
 from .messages import check_count, listing, lookup, suggestion
@@ -54,7 +55,8 @@ def _most_variable(expression: Expression, usable: np.ndarray, n: int, logged: b
     sample = sparse.vstack(blocks, format="csr")
     seen = sample.getnnz(axis=0) >= 3
     sample = sample[:, seen] if logged else sample[:, seen].log1p()
-    with warnings.catch_warnings():
+    # scanpy starts numba, which resets the thread count; threadpool_limits puts it back.
+    with warnings.catch_warnings(), threadpool_limits():
         warnings.simplefilter("ignore")  # scanpy remarks on bins that hold one gene
         ranks = sc.pp.highly_variable_genes(AnnData(sample), inplace=False)["dispersions_norm"]
     return np.sort(usable[seen][np.argsort(-ranks.fillna(-np.inf).to_numpy(), kind="stable")[:n]])

@@ -111,7 +111,7 @@ def choose_steps(found: Survey, normalize: bool | str) -> tuple[float, bool]:
     """The depth to scale each cell to (0 for none), and whether to take logs."""
     check_choice("normalize", normalize, ["auto", True, "log1p", False])
     if normalize == "auto":
-        normalize = {"counts": True, "normalised": "log1p"}.get(found.kind, False)
+        normalize = "log1p" if found.kind == "normalised" else found.kind == "counts"
     if normalize and found.kind == "scaled":
         raise ValueError("The matrix has negative values, so it is scaled. Use normalize=False.")
     if not found.cell_totals.any() and found.kind != "scaled":

@@ -71,7 +71,7 @@ def frame_for(snapshots: list[np.ndarray], times: np.ndarray, unit: str, recipe:
     centre = pooled.mean(axis=0, dtype=float)
     multiple = recipe.noise
     if multiple is None:
-        multiple = float(np.clip(1.75 * graininess(snapshots), 0.2, 1.15))
+        multiple = float(np.clip(1.75 * graininess(snapshots), 0.1, 1.15))
     return Frame(times, span, recipe.dt * span, centre, scale, multiple * spread / scale)
 
 # %% ../nbs/library/frame.ipynb #ef8b55da

@@ -87,7 +87,7 @@ def estimate_growth(
     names = gene_names(adata, data.options["gene_key"])
     sets = {"birth": gene_set(birth, names, gmt), "death": gene_set(death, names, gmt)}
     matched = {role: match_genes(genes, names) for role, genes in sets.items()}
-    shared = np.intersect1d(*matched.values())
+    shared = np.intersect1d(matched["birth"], matched["death"])
     columns = {role: np.setdiff1d(found, shared) for role, found in matched.items()}
     for role, found in columns.items():
         if not len(found):

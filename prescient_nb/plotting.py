@@ -17,6 +17,7 @@ from matplotlib.collections import LineCollection
 from .canvas import Canvas, axes, legend, literal, time_label
 from .messages import lookup
 from .model import Model
+from .neighbors import Neighbors
 from .simulation import Trajectories
 
 # %% ../nbs/library/plotting.ipynb #86c9331b
@@ -62,14 +63,15 @@ def landscape(
     *,
     time: float | str | None = None,  # Show height and drift as they are at this time
     basis: str | None = None,
-    arrows: int = 16,  # Arrows across the picture; 0 for none
+    arrows: int = 12,  # Arrows across the picture; 0 for none
     ax: Axes | None = None,
 ) -> Axes:
     """The potential at the observed cells, with the drift as arrows."""
     canvas = Canvas(adata, basis, model)
     ax, states = canvas.axes(ax), canvas.states[canvas.shown]
     height = np.full(adata.n_obs, np.nan)
-    height[canvas.shown] = model.potential(states, time)
+    points = canvas.points[canvas.shown]
+    height[canvas.shown] = model.potential(states, time)[Neighbors(points, 30)(points)].mean(axis=1)
     low, high = np.nanpercentile(height, [1, 99])
     canvas.shade(ax, height - low, "potential Ψ", vmin=0, vmax=high - low)
     if arrows:
@@ -106,7 +108,7 @@ def paths(
     lines.set_array(np.repeat((times[:-1] + times[1:]) / 2, points.shape[1]))
     lines.set_clim(times[0], times[-1])
     ax.add_collection(lines)
-    ax.scatter(*points[-1].T, s=9, color="black", zorder=3)
+    ax.scatter(points[-1, :, 0], points[-1, :, 1], s=9, color="black", zorder=3)
     ax.figure.colorbar(lines, ax=ax, label=time_label(model))
     return ax
 

@@ -22,7 +22,7 @@ class Recipe:
     steps: int = 400
     n_members: int = 4
     width: int = 64
-    sharpness: float = 1.5
+    sharpness: float | None = None
     batch_size: float = 128
     learning_rate: float = 0.015
     clip: float = 1.0
@@ -34,13 +34,19 @@ class Recipe:
     time_dependent: bool = True
     hamilton_jacobi: float = 0.0
     restart: float = 0.0
-    growth_mode: str = "path"
+    growth_mode: str = "auto"
     tau: float = 0.0
     pretrain_steps: int = 0
 
     @property
     def paper(self) -> bool:
         return self.preset == "paper"
+
+    def settled(self, n_dims: int, clonal: bool) -> "Recipe":
+        """This recipe with the choices made that depend on the kind of data."""
+        mode = ("start" if clonal else "path") if self.growth_mode == "auto" else self.growth_mode
+        sharpness = self.sharpness or (3.0 if n_dims <= 6 else 1.5)
+        return replace(self, growth_mode=mode, sharpness=sharpness)
 
     def rate(self, step: int) -> float:
         """The learning rate at a step, counted from 0."""
@@ -82,7 +88,7 @@ def recipe_for(preset: str, **settings: Any) -> Recipe:
         usual = lookup(asdict(PRESETS["default"]), name, "the settings of a fit")
         if isinstance(usual, bool):
             check_choice(name, value, [True, False])
-        elif name != "growth_mode" and (name, value, preset) != ("noise", None, "default"):
+        elif name != "growth_mode" and (value, getattr(PRESETS[preset], name)) != (None, None):
             if not isinstance(value, Real) or not 0 <= float(value) < math.inf:
                 raise ValueError(f"{name} must be a number that is not negative, not {value!r}.")
             if not value and name in ("batch_size", "learning_rate", "clip", "dt", "blur"):
@@ -90,7 +96,7 @@ def recipe_for(preset: str, **settings: Any) -> Recipe:
     recipe = replace(PRESETS[preset], **settings)
     check_count(steps=recipe.steps, n_members=recipe.n_members, width=recipe.width)
     check_count(0, pretrain_steps=recipe.pretrain_steps)
-    check_choice("growth_mode", recipe.growth_mode, ["start", "path"])
+    check_choice("growth_mode", recipe.growth_mode, ["auto", "start", "path"])
     if recipe.paper and recipe.energy:
         raise ValueError(
             "The paper's loss has no energy term. Use energy= with the default preset."

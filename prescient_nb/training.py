@@ -18,7 +18,7 @@ from torch import Tensor
 
 from .batches import Snapshots, snapshots_of
 from .data import prepared
-from .growth import growth_rates
+from .growth import growth_rates, growth_record
 from .integrator import euler_maruyama, gaussian
 from .messages import check_count, lookup
 from .model import Model, reference_of
@@ -180,6 +180,8 @@ def fit(
     else:
         growth_key = "growth" if growth_key == "auto" else growth_key
         _check_growth(rates, cells.times)
+    clonal = growth_key == "growth" and growth_record(adata).get("source") == "clones"
+    recipe = recipe.settled(cells.states.shape[1], clonal)
     record = {"recipe": asdict(recipe), "seed": int(seed), "growth_key": growth_key}
 
     data = snapshots_of(cells.states, cells.times, rates, cells.clock.unit, recipe, where)
@@ -189,7 +191,7 @@ def fit(
         recipe.width,
         generator,
         n_members=recipe.n_members,
-        sharpness=recipe.sharpness,
+        sharpness=recipe.sharpness or 1,
         bowl=recipe.bowl,
         clock=recipe.time_dependent,
     )

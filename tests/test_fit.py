@@ -1,0 +1,220 @@
+"""`fit`: its recipes, its invariances and its faults."""
+
+import random
+import subprocess
+import sys
+import time
+
+import matplotlib
+import numpy as np
+import pytest
+import torch
+from geomloss import SamplesLoss
+from torch import nn
+
+import prescient_nb as pn
+from prescient_nb import training
+from prescient_nb.batches import snapshots_of
+from prescient_nb.potential import flat_potential
+from prescient_nb.recipes import recipe_for
+from prescient_nb.storage import read_tree
+
+TINY_PAPER = {"preset": "paper", "width": 8, "dt": 1.0, "pretrain_steps": 0, "tau": 0}
+
+
+def weights(model):
+    return model.network.arrays()
+
+
+def test_one_seed_gives_one_result(adata):
+    first, again, other = (pn.fit(adata, steps=5, seed=seed) for seed in (0, 0, 1))
+    np.testing.assert_equal(weights(first), weights(again))
+    assert not np.allclose(weights(first)["w3"], weights(other)["w3"])
+
+
+def test_units_do_not_change_fates(adata, embedded):
+    x, obs = adata.obsm["X_state"], adata.obs
+    results = []
+    for key, per_day, size in [("day", 1, 1), ("hours", 24, 1000)]:
+        columns = {
+            "cell_type": obs.cell_type.to_numpy(),
+            "growth": obs.true_growth.to_numpy() / per_day,
+        }
+        scaled = embedded(x * size, obs.day.to_numpy() * per_day, key, **columns)
+        results.append(pn.fates(pn.fit(scaled, steps=150), scaled[:50]))
+    np.testing.assert_allclose(*results, atol=0.02)
+
+
+def test_paper_objective_equals_its_textbook_form(adata):
+    """Autograd through plain layers, and one rollout for each time, as the paper describes it."""
+    obs, recipe = adata.obs, recipe_for("paper", width=16, tau=1e-3)
+    data = snapshots_of(
+        adata.obsm["X_state"],
+        obs.day.to_numpy(),
+        obs.true_growth.to_numpy(),
+        "day",
+        recipe,
+        torch.device("cpu"),
+    )
+    generator = torch.Generator().manual_seed(0)
+    network = flat_potential(10, 16, generator)
+    with torch.no_grad():
+        network.w["w3"].normal_(generator=generator)
+    state, w = generator.get_state(), {name: weight[0] for name, weight in network.w.items()}
+    ours = training.objective(network, data, generator, 0)[0]
+
+    def psi(x):
+        return (
+            nn.Softplus()(nn.Softplus()(x @ w["W1"] + w["b1"]) @ w["W2"] + w["b2"]) * w["w3"]
+        ).sum()
+
+    def advance(x, n_steps, dt):
+        for _ in range(n_steps):
+            (slope,) = torch.autograd.grad(psi(x.requires_grad_()), x, create_graph=True)
+            x = x - slope * dt + 0.1 * dt**0.5 * torch.randn(x.shape, generator=generator)
+        return x
+
+    generator.set_state(state)
+    cells, total = data.draw(0, generator)[0], 0
+    x, sinkhorn = data.x[0][cells], SamplesLoss("sinkhorn", blur=0.1, scaling=0.7)
+    for i in (1, 2):
+        x, y = advance(x, 20, 0.1), data.x[i][data.draw(i, generator)[0]]
+        a = torch.tensor(np.exp(obs.true_growth.to_numpy()[cells] * 2 * i), dtype=torch.float32)
+        total = total + sinkhorn(a / a.sum(), x, torch.full((30,), 1 / 30), y)
+    rolled = advance(data.x[2][data.draw(2, generator, 2000)[0]], 100, 0.04).detach()
+    total = total + 1e-3 * (psi(data.x[2]) - 300 / 2000 * psi(rolled))
+
+    torch.testing.assert_close(ours, total, rtol=1e-4, atol=0)
+    for mine, theirs in zip(
+        *(torch.autograd.grad(z, list(network.parameters())) for z in (ours, total)), strict=True
+    ):
+        assert (mine - theirs).norm() < 2e-3 * theirs.norm()
+
+
+def test_pretraining_steps_down_the_contrast(adata):
+    model = pn.fit(adata, **{**TINY_PAPER, "pretrain_steps": 1}, steps=1, learning_rate=1e-30)
+    cpu, generator = torch.device("cpu"), torch.Generator().manual_seed(0)
+    data = snapshots_of(
+        adata.obsm["X_state"], adata.obs.day.to_numpy(), None, "day", model.recipe, cpu
+    )
+    flat = flat_potential(10, 8, generator)
+    (slope,) = torch.autograd.grad(training.contrast(flat, data, generator, 50), flat.w["w3"])
+    np.testing.assert_allclose(weights(model)["w3"], -1e-9 * slope, rtol=1e-4)
+
+
+def test_paper_fates_average_late_checkpoints(adata, early):
+    model = pn.fit(adata, **TINY_PAPER, steps=200)
+    assert model.checkpoints.n_members == 2
+    np.testing.assert_array_equal(model.checkpoints.arrays()["W1"][-1], weights(model)["W1"][0])
+    with torch.no_grad():
+        model.network.w["W1"].fill_(torch.nan)  # fates must not depend on this copy
+    np.testing.assert_allclose(pn.fates(model, early, n_paths=10).sum(axis=1), 1)
+
+
+def interrupt_at(monkeypatch, stop):
+    objective = training.objective
+
+    def interrupted(network, data, generator, step):
+        if step == stop:
+            raise KeyboardInterrupt
+        return objective(network, data, generator, step)
+
+    monkeypatch.setattr(training, "objective", interrupted)
+
+
+def test_interruption_keeps_the_model(adata, early, monkeypatch):
+    interrupt_at(monkeypatch, 7)
+    with pytest.warns(UserWarning, match="7 of its 400 steps"):
+        model = pn.fit(adata)
+    assert model.status == "interrupted" and len(model.history) == 7 and weights(model)["w3"].any()
+    with pytest.warns(UserWarning), pytest.raises(KeyboardInterrupt):
+        pn.validate(adata, 4)
+
+
+def test_resumes_after_kill(adata, tmp_path):
+    adata.write_h5ad(tmp_path / "a.h5ad")
+    path, settings = tmp_path / "fit.checkpoint", {"steps": 300, "n_members": 1, "dt": 0.25}
+    code = f"import prescient_nb as pn; pn.fit(pn.read('a.h5ad'), checkpoint={path.name!r}, **{settings})"
+    process = subprocess.Popen([sys.executable, "-c", code], cwd=tmp_path)
+    while process.poll() is None and not (path.exists() and read_tree(path, "checkpoint")["step"]):
+        time.sleep(0.01)
+    process.kill()
+    process.wait()
+    assert 0 < read_tree(path, "checkpoint")["step"] < 300
+    resumed, unbroken = pn.fit(adata, checkpoint=path, **settings), pn.fit(adata, **settings)
+    np.testing.assert_equal(weights(resumed), weights(unbroken))
+    np.testing.assert_equal(resumed.losses, unbroken.losses)
+    with pytest.raises(ValueError, match="other data, settings, seed"):
+        pn.fit(adata, checkpoint=path, seed=1, **settings)
+
+
+@pytest.mark.parametrize("settings", [{}, TINY_PAPER])
+def test_divergence_keeps_good_weights(adata, early, settings):
+    with pytest.warns(UserWarning, match="diverged"):
+        model = pn.fit(adata, steps=30, learning_rate=1e6, **settings)
+    assert model.status == "diverged" and np.abs(pn.simulate(model, early).final).max() < 100
+
+
+def test_global_state_is_left_alone(adata, early):
+    def state():
+        legacy = np.random.get_state()[1].tolist()  # noqa: NPY002
+        modes = torch.is_grad_enabled(), torch.get_num_threads(), torch.get_default_dtype()
+        return (
+            random.getstate(),
+            legacy,
+            torch.get_rng_state().tolist(),
+            modes,
+            matplotlib.rcParams.copy(),
+        )
+
+    pn.pl.cells(adata, "day")  # lets matplotlib settle on its back end
+    with torch.no_grad():
+        before = state()
+        pn.prepare(adata, "day", "cell_type", n_top_genes=50)
+        pn.clonal_growth(adata)
+        model = pn.fit(adata, steps=2)
+        pn.validate(adata, 4, steps=2, n_cells=50, **TINY_PAPER)
+        pn.fates(model, adata[:5])
+        pn.pl.landscape(model, adata)
+        assert state() == before and weights(model)["w3"].any()
+
+
+def test_three_cells_at_a_time_and_uneven_negative_times(embedded):
+    times = np.repeat([-1.5, 0.25, 13], [3, 200, 1])
+    adata = embedded(np.random.default_rng(0).normal(times, 0.1)[:, None], times)
+    paths = pn.simulate(pn.fit(adata, steps=150), adata[:3])
+    assert abs(paths.states[paths.times == 0.25].mean() - 0.25) < 0.5
+    assert abs(paths.final.mean() - 13) < 0.5
+
+
+@pytest.mark.parametrize(
+    "options, error, words",
+    [
+        ({"growth_key": "growth"}, KeyError, "true_growth"),
+        ({"growth_key": "cell_type"}, ValueError, "not a finite number"),
+        ({"growth_key": "clone"}, ValueError, "per unit of your time"),
+        ({"preset": "fast"}, ValueError, "preset must be"),
+        ({"growthkey": "a"}, KeyError, "growthkey"),
+        ({"device": "tpu"}, ValueError, "not available"),
+        ({"seed": None}, ValueError, "seed"),
+        ({"dt": 1e-9}, ValueError, "limit"),
+        ({"checkpoint": "no/such/folder"}, FileNotFoundError, "folder does not exist"),
+    ],
+)
+def test_bad_arguments(adata, options, error, words):
+    with pytest.raises(error, match=words):
+        pn.fit(adata, **options)
+
+
+def test_unusable_data(adata, _counts):
+    with pytest.raises(ValueError, match="pn.prepare"):
+        pn.fit(_counts)
+    with pytest.raises(ValueError, match="population_balance"):
+        pn.fit(adata[adata.obs.day == 2])
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
+def test_fit_on_a_gpu_loads_on_a_cpu(adata, early, tmp_path):
+    pn.fit(adata, growth_key="true_growth", device="cuda").save(tmp_path / "run.model")
+    fates = pn.fates(pn.load(tmp_path / "run.model"), early)
+    assert fates["A"].corr(early.obsm["true_fates"]["A"]) > 0.8

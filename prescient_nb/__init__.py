@@ -31,6 +31,11 @@ _NAMES = {
     "simulation": ["simulate", "sample_cells", "population", "Trajectories"],
     "fate": ["fates", "fate_bias", "fate_counts", "clonal_fate_bias", "score_fate_bias"],
     "validation": ["validate"],
+    "perturbation": ["perturb", "dose_response", "interaction"],
+    "screening": ["screen"],
+    "ranking": ["rank_genes", "design"],
+    "explorer": ["explore"],
+    "pba": ["population_balance", "passage_times", "diffusion_sweep", "pba_bootstrap", "pba_stages"],
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}
 __all__ = sorted([*_MODULES, *_HOMES])

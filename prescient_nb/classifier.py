@@ -35,6 +35,18 @@ class Classifier:
         return vote(self.codes[self.neighbors(states)], len(self.labels))
 
     @cached_property
+    def _reach(self) -> float:
+        cells = self.states[:: -(-len(self.states) // 2000)]
+        other = self.neighbors(cells)[:, min(1, self.neighbors.k - 1)]
+        return float(np.percentile(np.linalg.norm(cells - self.states[other], axis=1), 99))
+
+    def assess(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The votes, and whether each state is more isolated than 99% of the observed cells."""
+        nearest = self.neighbors(states)
+        outside = np.linalg.norm(states - self.states[nearest[:, 0]], axis=1) > self._reach
+        return vote(self.codes[nearest], len(self.labels)), outside
+
+    @cached_property
     def macro_f1(self) -> float:
         """Mean F1 over labels, on a fifth of each label's cells held out (2,000 at most)."""
         rng = np.random.default_rng(0)

@@ -146,7 +146,8 @@ def fit_projection(
 def _describe(projection: Projection, clock: Clock, n_dims: int) -> str:
     times = sorted(set(clock.known.values()))
     when = ", ".join(f"{time:g}" for time in times[:12]) + (", ..." if len(times) > 12 else "")
-    timing = f"Times: {when} ({clock.unit + 's' if clock.unit else 'unit unknown'})."
+    unit = "inferred stages, not real time" if clock.inferred else "unit unknown"
+    timing = f"Times: {when} ({clock.unit + 's' if clock.unit else unit})."
     if projection.use_rep:
         return f"State: the {n_dims} dimensions of obsm[{projection.use_rep!r}].\n{timing}"
     steps = [f"scaled cells to {projection.depth:,.0f} reads"] if projection.depth else []

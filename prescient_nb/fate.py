@@ -35,10 +35,10 @@ def fate_counts(
 ) -> pd.DataFrame:  # cells x labels
     """How many of each cell's paths end as each cell type. Arguments are those of `simulate`."""
     classifier = model.classifier
-    trip, generator = journey(model, cells, start, until, n_paths), seeded(seed)
+    trip, noise = journey(model, cells, start, until, n_paths), seeded(seed)
     counts = np.zeros((cells.n_obs, len(classifier.labels)))
     for paths, x, grid in trip.blocks(model, verbose):
-        (ends,) = deque(walk(model, x, grid, generator, model.checkpoints), maxlen=1)
+        (ends,) = deque(walk(model, x, grid, noise, model.checkpoints), maxlen=1)
         votes = classifier.predict(arrived(model, ends))
         np.add.at(counts, paths // n_paths, votes if share_ties else np.floor(votes))
     return pd.DataFrame(counts, cells.obs_names, classifier.labels)

@@ -15,6 +15,7 @@ from scipy.spatial.distance import pdist, squareform
 from torch import Tensor
 
 from .integrator import step_grid
+from .neighbors import nearest_centre, regions
 from .recipes import Recipe
 from .times import convert
 
@@ -84,20 +85,12 @@ class GrowthMap:
 
     def __call__(self, x: Tensor) -> Tensor:
         centres, rates = (torch.as_tensor(a, device=x.device) for a in (self.centres, self.rates))
-        return rates[_region(x.detach(), centres)]
-
-
-def _region(x: Tensor, centres: Tensor) -> Tensor:
-    return (x @ centres.T).sub_(0.5 * centres.square().sum(dim=1)).max(dim=-1).indices
+        return rates[nearest_centre(x.detach(), centres)]
 
 
 def growth_map(x: Tensor, rates: Tensor) -> GrowthMap:
     """Average the cells' rates over regions of about 20 cells or more."""
-    n_regions = int(np.clip(len(x) // 20, 1, 128))
-    table = torch.column_stack([x, rates])
-    means = table[torch.linspace(0, len(x) - 1, n_regions).long()]
-    for _ in range(8):  # Lloyd's rounds, from evenly spaced cells so that no seed is needed
-        region = _region(x, means[:, :-1])
-        sizes = torch.bincount(region, minlength=len(means))[:, None]
-        means = (torch.zeros_like(means).index_add_(0, region, table) / sizes)[sizes[:, 0] > 0]
-    return GrowthMap(means[:, :-1].numpy().copy(), means[:, -1].numpy().copy())
+    centres = regions(x, int(np.clip(len(x) // 20, 1, 128)))
+    region = nearest_centre(x, centres)
+    sizes, totals = (torch.bincount(region, weights, len(centres)) for weights in (None, rates))
+    return GrowthMap(centres[sizes > 0].numpy(), (totals / sizes)[sizes > 0].numpy())

@@ -73,6 +73,11 @@ def estimate_growth(
     """
     data = prepared(adata)
     unit = unit_named(time_unit) if time_unit else data.clock.unit
+    if data.clock.inferred:
+        raise ValueError(
+            f"Growth rates from genes are per day, and obs[{data.clock.key!r}] is an inferred order "
+            "with no length in days. Fit without growth."
+        )
     if not unit:
         raise ValueError(
             f"Growth rates from genes are per day, but the unit of obs[{data.clock.key!r}] is not "

@@ -14,7 +14,11 @@ from anndata import AnnData
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
-from .canvas import Canvas, axes, legend, literal, time_label
+from .canvas import Canvas, axes, legend, literal
+from .effect_plots import dose_response as dose_response
+from .effect_plots import groups as groups
+from .effect_plots import proportions as proportions
+from .effect_plots import volcano as volcano
 from .messages import lookup
 from .model import Model
 from .neighbors import Neighbors
@@ -109,7 +113,7 @@ def paths(
     lines.set_clim(times[0], times[-1])
     ax.add_collection(lines)
     ax.scatter(points[-1, :, 0], points[-1, :, 1], s=9, color="black", zorder=3)
-    ax.figure.colorbar(lines, ax=ax, label=time_label(model))
+    ax.figure.colorbar(lines, ax=ax, label=literal(model.time_label))
     return ax
 
 # %% ../nbs/library/plotting.ipynb #e3684574
@@ -118,5 +122,5 @@ def training(model: Model, *, ax: Axes | None = None) -> Axes:
     ax = axes(ax)
     lines = ax.plot(model.history.to_numpy(), lw=1)
     ax.set(xlabel="training step", ylabel="batch loss (state units²)")
-    legend(ax, lines, [f"{time:g}" for time in model.history], literal(time_label(model)))
+    legend(ax, lines, [f"{time:g}" for time in model.history], literal(model.time_label))
     return ax

@@ -7,7 +7,7 @@ __all__ = ['BLOCK', 'walk', 'Journey', 'journey', 'seeded', 'arrived', 'start_ra
            'population']
 
 # %% ../nbs/05_simulation.ipynb #2f095ed1
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -30,7 +30,7 @@ def walk(
     model: Model,
     x: Tensor,  # paths x dimensions, in inner units
     grid: np.ndarray,  # The times to visit, in the user's unit
-    generator: torch.Generator,
+    noise: Callable[[Tensor], Tensor],  # The source of random kicks
     network: Potential | None = None,  # Use this in place of the model's own
 ) -> Iterator[Tensor]:
     """Yield the paths' positions at each time of `grid`, the first included."""
@@ -39,7 +39,7 @@ def walk(
     yield x
     padded = torch.cat([x, x[:1].expand(-n_paths % n_members, -1)])
     dealt = padded.unflatten(0, (-1, n_members)).transpose(0, 1).contiguous()
-    sigma, noise = x.new_tensor(frame.sigma), gaussian(generator)
+    sigma = x.new_tensor(frame.sigma)
     for moved in euler_maruyama(network.drift(), dealt, frame.inner_time(grid), sigma, noise):
         yield moved.transpose(0, 1).flatten(0, 1)[:n_paths]
 
@@ -95,10 +95,10 @@ def journey(model: Model, cells: AnnData, start: Any, until: Any, n_paths: int) 
     return Journey(states, np.minimum(starts, end), end, int(n_paths))
 
 
-def seeded(seed: int) -> torch.Generator:
-    """A generator of its own for one call, so that global random state is never touched."""
+def seeded(seed: int) -> Callable[[Tensor], Tensor]:
+    """Noise of its own for one call, so that global random state is never touched."""
     check_count(0, seed=seed)
-    return torch.Generator().manual_seed(int(seed))
+    return gaussian(torch.Generator().manual_seed(int(seed)))
 
 
 def arrived(model: Model, x: Tensor) -> np.ndarray:
@@ -156,7 +156,7 @@ def simulate(
     verbose: bool = True,  # Show a progress bar
 ) -> Trajectories:
     """Follow cells forward on a fitted landscape."""
-    trip, generator = journey(model, cells, start, until, n_paths), seeded(seed)
+    trip, noise = journey(model, cells, start, until, n_paths), seeded(seed)
     grids = [model.frame.grid(first, trip.until) for first in np.unique(trip.starts)]
     times = np.array([trip.until]) if final_only else np.unique(np.concatenate(grids))
     shape = len(times), cells.n_obs * trip.n_paths, trip.states.shape[1]
@@ -172,7 +172,7 @@ def simulate(
     for paths, x, grid in trip.blocks(model, verbose):
         for slot in np.flatnonzero(times == grid[0]):
             states[slot, paths] = arrived(model, x)
-        for (t0, x0), (t1, x1) in pairwise(zip(grid, walk(model, x, grid, generator), strict=True)):
+        for (t0, x0), (t1, x1) in pairwise(zip(grid, walk(model, x, grid, noise), strict=True)):
             if along:
                 log_n[paths] += along(x1).numpy() * (t1 - t0) / model.frame.period
             # Another cell's start may fall within this step.

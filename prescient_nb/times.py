@@ -64,6 +64,11 @@ class Clock:
     unit: str
     known: dict[str, float]
 
+    @property
+    def inferred(self) -> bool:
+        """Whether these are stages of an inferred order, as from `pba_stages`, and not real times."""
+        return str(self.key).lower().startswith("inferred")
+
     def time(self, label: Any) -> float:
         """One number or label as a time in this clock's unit."""
         if isinstance(label, str) and label.strip() in self.known:
@@ -123,4 +128,9 @@ def read_clock(
     fallback = named.pop() if len(named) == 1 else ""
     unit = unit_named(unit) if unit else max(found, key=DAYS_IN.__getitem__, default=fallback)
     times = [float(convert(number, own, unit)) for number, own in parts]
-    return Clock(key, unit, dict(zip(labels, times, strict=True)))
+    clock = Clock(key, unit, dict(zip(labels, times, strict=True)))
+    if clock.inferred and unit:
+        raise ValueError(
+            f"obs[{key!r}] is an inferred order, so it has no time unit. Give it none."
+        )
+    return clock

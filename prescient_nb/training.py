@@ -211,7 +211,7 @@ def fit(
         projection=cells.projection,
         clock=cells.clock,
         reference=reference_of(adata, cells, labels),
-        settings=record,
+        settings={**record, "label_key": cells.label_key},
         losses=np.array(run.losses, np.float32).reshape(-1, len(data.grids)),
         status=status,
     )

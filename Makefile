@@ -42,6 +42,9 @@ $(DEV): settings.ini setup.py
 	touch $@
 
 # The authors' package is kept apart from ours, and runs on the same torch and geomloss.
+# The other peers have an environment of their own.
 .peers/installed: | $(DEV)
 	$(BIN)/pip install --quiet --no-deps --upgrade --target .peers prescient==0.1.0
+	$(PYTHON) -m venv .peers/env
+	.peers/env/bin/pip install --quiet torch==2.13.0 cellrank scdiffeq==1.1.4
 	touch $@

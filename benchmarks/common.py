@@ -1,10 +1,12 @@
 """The data and the stopwatch that the benchmarks share."""
 
 import resource
+import subprocess
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
+from pathlib import Path
 from typing import Any
 
 from anndata import AnnData
@@ -56,3 +58,10 @@ def in_fresh_process(call: Callable[..., Any], *args: Any) -> tuple[Any, float]:
     """A call's result, and the peak memory in GB of a new process that made it."""
     with ProcessPoolExecutor(1, get_context("forkserver")) as pool:
         return pool.submit(_with_peak, call, args).result()
+
+
+def in_peer_environment(script: str, *arguments: str) -> None:
+    """Run one of benchmarks/peers with the peers' own Python."""
+    here = Path(__file__).parent
+    python = here.parent / ".peers/env/bin/python"
+    subprocess.run([python, here / "peers" / f"{script}.py", *arguments], check=True)

@@ -35,7 +35,13 @@ _NAMES = {
     "screening": ["screen"],
     "ranking": ["rank_genes", "design"],
     "explorer": ["explore"],
-    "pba": ["population_balance", "passage_times", "diffusion_sweep", "pba_bootstrap", "pba_stages"],
+    "pba": [
+        "population_balance",
+        "passage_times",
+        "diffusion_sweep",
+        "pba_bootstrap",
+        "pba_stages",
+    ],
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}
 __all__ = sorted([*_MODULES, *_HOMES])

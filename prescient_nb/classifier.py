@@ -7,12 +7,19 @@ __all__ = ['Classifier']
 
 # %% ../nbs/library/classifier.ipynb #9a804592
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from .neighbors import Neighbors, vote
+from .neighbors import Neighbors, tally, vote
 
 # %% ../nbs/library/classifier.ipynb #e99e99e0
+class _Poll(NamedTuple):
+    rows: np.ndarray | None  # The sample; `None` for the whole reference
+    search: Neighbors
+    quorum: float
+
+
 class Classifier:
     """Labels states by their nearest labelled cells."""
 
@@ -30,21 +37,54 @@ class Classifier:
         # Among very few cells, 20 neighbours would be a vote of the whole data set.
         return Neighbors(self.states, min(self.k, max(len(self.states) // 5, 1)), self.codes)
 
+    @cached_property
+    def _polls(self) -> list[_Poll]:
+        if len(self.codes) < 6000 or self.neighbors.method == "tree":
+            return []
+        rng, polls = np.random.default_rng(0), []
+        order = rng.permutation(len(self.codes))
+        members = [order[self.codes[order] == code] for code in range(len(self.labels))]
+        for size, quorum in ((1000, 0.95), ((1000 * len(order)) ** 0.5, 0.85)):
+            rows = np.concatenate([m[: max(int(len(m) * size / len(order)), 100)] for m in members])
+            polls.append(_Poll(rows, Neighbors(self.states[rows], self.k), quorum * self.k))
+        sample = self.states[order[-1000:]]
+        probes = (sample + self.states[self.neighbors(sample)[:, -1]]) / 2
+        same = self._votes(probes, polls)[0] == self._votes(probes, [])[0]
+        return polls if same.all(axis=1).mean() >= 0.995 else []
+
+    def _votes(self, states: np.ndarray, polls: list[_Poll]) -> tuple[np.ndarray, np.ndarray]:
+        """The votes, and the two nearest cells of the first search."""
+        votes, undecided, nearest = (
+            np.zeros((len(states), len(self.labels))),
+            np.arange(len(states)),
+            [],
+        )
+        for rows, search, quorum in [*polls, _Poll(None, self.neighbors, 0)]:
+            found = search(states[undecided])
+            found = found if rows is None else rows[found]
+            nearest.append(found[:, :2])
+            votes[undecided] = vote(self.codes[found], len(self.labels))
+            undecided = undecided[tally(self.codes[found], len(self.labels)).max(axis=1) < quorum]
+            if not len(undecided):
+                break
+        return votes, nearest[0]
+
     def predict(self, states: np.ndarray) -> np.ndarray:
         """States x labels: 1 for the winner of the vote, shared equally in a tie."""
-        return vote(self.codes[self.neighbors(states)], len(self.labels))
+        return self._votes(states, self._polls)[0]
 
     @cached_property
     def _reach(self) -> float:
         cells = self.states[:: -(-len(self.states) // 2000)]
-        other = self.neighbors(cells)[:, min(1, self.neighbors.k - 1)]
-        return float(np.percentile(np.linalg.norm(cells - self.states[other], axis=1), 99))
+        gaps = np.linalg.norm(
+            self.states[self._votes(cells, self._polls)[1]] - cells[:, None], axis=2
+        )
+        return float(np.percentile(np.where(gaps[:, 0] > 0, gaps[:, 0], gaps[:, -1]), 99))
 
     def assess(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The votes, and whether each state is more isolated than 99% of the observed cells."""
-        nearest = self.neighbors(states)
-        outside = np.linalg.norm(states - self.states[nearest[:, 0]], axis=1) > self._reach
-        return vote(self.codes[nearest], len(self.labels)), outside
+        votes, nearest = self._votes(states, self._polls)
+        return votes, np.linalg.norm(states - self.states[nearest[:, 0]], axis=1) > self._reach
 
     @cached_property
     def macro_f1(self) -> float:

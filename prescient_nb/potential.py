@@ -34,12 +34,10 @@ class Potential(nn.Module):
             b1 = torch.add(b1, self.w["clock"], alpha=GAIN * (2 * min(max(t, 0), 1) - 1))
         return torch.baddbmm(b1, x, self.w["W1"])
 
-    def _h2(self, h1: Tensor) -> Tensor:
-        return torch.baddbmm(self.w["b2"], softplus(h1), self.w["W2"])
-
     def forward(self, x: Tensor, t: float = 0.0) -> Tensor:
         """The height of each cell."""
-        psi = (softplus(self._h2(self._h1(x, t))) * self.w["w3"]).sum(dim=-1)
+        h2 = torch.baddbmm(self.w["b2"], softplus(self._h1(x, t)), self.w["W2"])
+        psi = (softplus(h2) * self.w["w3"]).sum(dim=-1)
         if "bowl" in self.w:
             psi = psi + 0.5 * GAIN * (self.w["bowl"] * x**2).sum(dim=-1)
         return psi
@@ -50,8 +48,11 @@ class Potential(nn.Module):
         W1_T = self.w["W1"].mT
 
         def drift(x: Tensor, t: float) -> Tensor:
-            h1 = self._h1(x, t)
-            v = torch.bmm(torch.bmm(self._h2(h1).sigmoid(), downhill) * h1.sigmoid(), W1_T)
+            # softplus(h) = h - log S(h) reuses S, and is far quicker. The floor keeps the log finite.
+            h1 = self._h1(x, t).clamp_(min=-40)
+            S1 = h1.sigmoid()
+            S2 = torch.baddbmm(self.w["b2"], h1 - S1.log(), self.w["W2"]).sigmoid_()
+            v = torch.bmm(torch.bmm(S2, downhill) * S1, W1_T)
             return torch.addcmul(v, x, self.w["bowl"], value=-GAIN) if "bowl" in self.w else v
 
         return drift

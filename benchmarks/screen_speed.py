@@ -1,0 +1,127 @@
+"""Screens and fate bias against the authors' functions and annoy; the ranking; the explorer."""
+
+import contextlib
+import io
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+from annoy import AnnoyIndex
+from sklearn.decomposition import PCA
+
+import prescient_nb as pn
+from benchmarks import authors
+from benchmarks.common import synthetic, timed
+from prescient_nb.potential import potential_from
+
+
+def annoy_loop(index: AnnoyIndex, codes: np.ndarray, states: np.ndarray) -> list[int]:
+    return [np.bincount(codes[index.get_nns_by_vector(x, 20)]).argmax() for x in states]
+
+
+def against_authors() -> dict[str, float]:
+    """Eight days of 6,400 cells, like the paper's pancreas data. Their control arm is not charged."""
+    from prescient.perturb.pert import z_score_perturbation
+    from prescient.simulate.sim import simulate
+
+    adata = synthetic(6400, days=range(8), n_genes=500, seed=100)
+    early, states, codes = (
+        adata[adata.obs.day == 0],
+        adata.obsm["X_state"],
+        adata.obs.cell_type.cat.codes.to_numpy(),
+    )
+    network = authors.train(adata[::8], steps=20)
+    index = AnnoyIndex(50, "euclidean")
+    for i, state in enumerate(states):
+        index.add_item(i, state)
+    index.build(10)
+    # Their function is given the start cells alone, which flatters it.
+    expression = np.log1p(early.to_df())
+    pca, settings = PCA(50).fit(expression.to_numpy()), SimpleNamespace(**authors.SETTINGS)
+
+    def their_gene(gene: str) -> None:
+        with contextlib.redirect_stdout(io.StringIO()):
+            z_score_perturbation(list(adata.var_names), gene, expression.to_numpy(), pca, 5)
+        paths = simulate(
+            states[:6400],
+            early.obs.day.to_numpy(),
+            codes[:6400],
+            None,
+            network,
+            settings,
+            10,
+            200,
+            70,
+            "cpu",
+            None,
+            None,
+        )
+        annoy_loop(index, codes, np.concatenate([each[-1] for each in paths]))
+
+    def their_cell(i: int) -> None:
+        annoy_loop(index, codes, authors.advance(network, states[[i] * 2000], 4))
+
+    genes = list(adata.var_names[:200])
+    their_screen = 200 * np.median([timed(their_gene, gene)[0] for gene in genes[:5]])
+    their_bias = 335 * np.median([timed(their_cell, i)[0] for i in range(5)])
+    default = pn.fit(adata)
+    paper = pn.fit(adata, preset="paper", steps=1, pretrain_steps=0, tau=0, batch_size=10)
+    paper = replace(paper, network=potential_from(authors.weights_of(network)))
+    ours = timed(pn.screen, default, early, genes)[0]
+    equal = timed(pn.screen, paper, early, genes[:1], n_background=0)[
+        0
+    ]  # pays for the index and control
+    equal += 199 / 11 * timed(pn.screen, paper, early, genes[:10], n_background=0)[0]
+    bias = timed(pn.fate_bias, default, early[:335], "A", "B", until=4)[0]
+    return {
+        "200 genes, authors' functions, extrapolated from 5 (s)": their_screen,
+        "200 genes and 40 background genes, default model (s)": ours,
+        "ratio, default model": their_screen / ours,
+        "200 genes, their network, extrapolated from 10 (s)": equal,
+        "ratio, their network": their_screen / equal,
+        "fate bias of 335 cells, authors' recipe, one checkpoint, extrapolated from 5 (s)": their_bias,
+        "fate bias of 335 cells, default model (s)": bias,
+        "ratio, fate bias": their_bias / bias,
+    }
+
+
+def ranking() -> dict[str, float]:
+    adata = synthetic(n_genes=2000, seed=100)
+    model, early = pn.fit(adata), adata[adata.obs.day == 2]
+    slow, hits = timed(pn.screen, model, early, "all", z=2, n_background=0)
+    quick, table = timed(pn.rank_genes, model, early, "A", z=2, confirm=0)
+    simulated = hits.query("fate == 'A'").set_index("gene").difference
+    return {
+        "2,000 genes, simulated (s)": slow,
+        "2,000 genes, first order (s)": quick,
+        "ratio, first order": slow / quick,
+        "Spearman, first order against simulated": table.set_index("gene").first_order.corr(
+            simulated, "spearman"
+        ),
+    }
+
+
+def explorer() -> dict[str, float]:
+    adata = synthetic()
+    widget = pn.explore(pn.fit(adata), adata)
+    changes = {
+        "genes": [["Drva1"], ["Drvb2"], ["Drva1", "Fola3"]],
+        "dose": [1, -3, 8],
+        "time": [3, 4, 5],
+        "start": [4, 2, 4],
+    }
+    return {
+        f"explorer, change of {name} to new picture (s)": np.median(
+            [timed(setattr, getattr(widget, name), "value", value)[0] for value in values]
+        )
+        for name, values in changes.items()
+    }
+
+
+def run() -> pd.DataFrame:
+    return (
+        pd.Series(explorer() | against_authors() | ranking(), name="value")
+        .rename_axis("quantity")
+        .to_frame()
+    )

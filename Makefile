@@ -18,14 +18,14 @@ lint: $(DEV)
 	$(BIN)/mypy
 
 data: $(DEV)  ## Download the real data
-	$(BIN)/python -c "from prescient_nb.datasets import fetch_all; fetch_all()"
+	$(BIN)/python -c "from prescient_nb.downloads import fetch_all; fetch_all()"
 
 export: $(DEV)  ## Format the notebooks, and write the library from them
 	$(BIN)/ruff format -q .
 	$(BIN)/nbdev-export
 
 refresh: export  ## Run the notebooks, and store the outputs that the site shows; needs `make data`
-	TQDM_DISABLE=1 $(BIN)/nbdev-test --save --flags data --n-workers 0
+	TQDM_DISABLE=1 $(BIN)/nbdev-test $(ONLY) --save --flags "data slow" --n-workers 0
 	$(BIN)/nbdev-clean
 
 docs: $(DEV)  ## Build the site in _docs, and README.md; needs Quarto

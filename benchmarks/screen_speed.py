@@ -1,7 +1,5 @@
 """Screens and fate bias against the authors' functions and annoy; the ranking; the explorer."""
 
-import contextlib
-import io
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -21,11 +19,11 @@ def annoy_loop(index: AnnoyIndex, codes: np.ndarray, states: np.ndarray) -> list
 
 
 def against_authors() -> dict[str, float]:
-    """Eight days of 6,400 cells, like the paper's pancreas data. Their control arm is not charged."""
+    """Eight days of 6,400 cells, like the paper's pancreas data."""
     from prescient.perturb.pert import z_score_perturbation
     from prescient.simulate.sim import simulate
 
-    adata = synthetic(6400, days=range(8), n_genes=500, seed=100)
+    adata = synthetic(6400, days=range(8), n_genes=2500, seed=100)
     early, states, codes = (
         adata[adata.obs.day == 0],
         adata.obsm["X_state"],
@@ -36,34 +34,25 @@ def against_authors() -> dict[str, float]:
     for i, state in enumerate(states):
         index.add_item(i, state)
     index.build(10)
-    # Their function is given the start cells alone, which flatters it.
-    expression = np.log1p(early.to_df())
-    pca, settings = PCA(50).fit(expression.to_numpy()), SimpleNamespace(**authors.SETTINGS)
+    expression, days = np.log1p(adata.X.toarray()), adata.obs.day.to_numpy()
+    pca, settings = PCA(50).fit(expression[::20]), SimpleNamespace(**authors.SETTINGS)
+
+    def their_arm() -> None:
+        paths = simulate(states, days, codes, None, network, settings, 10, 200, 70, "cpu", 0, None)
+        annoy_loop(index, codes, np.concatenate([each[-1] for each in paths]))
 
     def their_gene(gene: str) -> None:
-        with contextlib.redirect_stdout(io.StringIO()):
-            z_score_perturbation(list(adata.var_names), gene, expression.to_numpy(), pca, 5)
-        paths = simulate(
-            states[:6400],
-            early.obs.day.to_numpy(),
-            codes[:6400],
-            None,
-            network,
-            settings,
-            10,
-            200,
-            70,
-            "cpu",
-            None,
-            None,
-        )
-        annoy_loop(index, codes, np.concatenate([each[-1] for each in paths]))
+        """What their perturbation command does for each gene: edit and project all cells, then two arms."""
+        z_score_perturbation(list(adata.var_names), gene, expression, pca, 5)
+        their_arm()
+        their_arm()
 
     def their_cell(i: int) -> None:
         annoy_loop(index, codes, authors.advance(network, states[[i] * 2000], 4))
 
     genes = list(adata.var_names[:200])
     their_screen = 200 * np.median([timed(their_gene, gene)[0] for gene in genes[:5]])
+    their_least = 200 * np.median([timed(their_arm)[0] for _ in range(5)])
     their_bias = 335 * np.median([timed(their_cell, i)[0] for i in range(5)])
     default = pn.fit(adata)
     paper = pn.fit(adata, preset="paper", steps=1, pretrain_steps=0, tau=0, batch_size=10)
@@ -80,6 +69,9 @@ def against_authors() -> dict[str, float]:
         "ratio, default model": their_screen / ours,
         "200 genes, their network, extrapolated from 10 (s)": equal,
         "ratio, their network": their_screen / equal,
+        "their simulation and annoy loop for one arm alone, times 200 (s)": their_least,
+        "ratio to that alone, default model": their_least / ours,
+        "ratio to that alone, their network (equal work)": their_least / equal,
         "fate bias of 335 cells, authors' recipe, one checkpoint, extrapolated from 5 (s)": their_bias,
         "fate bias of 335 cells, default model (s)": bias,
         "ratio, fate bias": their_bias / bias,

@@ -6,45 +6,57 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from . import datasets as datasets
-    from . import plotting as pl  # noqa: F401
-    from . import synthetic as synthetic
-    from .data import prepare as prepare
-    from .fate import fate_bias as fate_bias
-    from .fate import fates as fates
-    from .growth import clonal_growth as clonal_growth
-    from .growth import estimate_growth as estimate_growth
-    from .model import Model as Model
-    from .reading import read as read
-    from .simulation import simulate as simulate
-    from .training import fit as fit
-    from .validation import validate as validate
+    from . import datasets, synthetic
+    from . import plotting as pl
+    from .data import prepare
+    from .diagnosis import diagnose
+    from .explorer import explore
+    from .fate import clonal_fate_bias, fate_bias, fate_counts, fate_spread, fates, score_fate_bias
+    from .gene_trends import expression_along, fate_genes
+    from .growth import clonal_growth, estimate_growth
+    from .model import Model, load
+    from .pba import diffusion_sweep, passage_times, pba_bootstrap, pba_stages, population_balance
+    from .perturbation import dose_response, interaction, perturb
+    from .ranking import design, rank_genes
+    from .reading import read
+    from .screening import screen
+    from .simulation import Trajectories, population, sample_cells, simulate
+    from .training import fit
+    from .validation import validate
 
 # Names load on first use, so that importing the package costs neither torch nor scanpy.
 _MODULES = {"datasets": "datasets", "pl": "plotting", "synthetic": "synthetic"}
 _NAMES = {
     "data": ["prepare"],
-    "growth": ["estimate_growth", "clonal_growth"],
-    "reading": ["read"],
-    "model": ["Model", "load"],
-    "training": ["fit"],
-    "simulation": ["simulate", "sample_cells", "population", "Trajectories"],
-    "fate": ["fates", "fate_bias", "fate_counts", "clonal_fate_bias", "score_fate_bias"],
-    "validation": ["validate"],
-    "perturbation": ["perturb", "dose_response", "interaction"],
-    "screening": ["screen"],
-    "ranking": ["rank_genes", "design"],
+    "diagnosis": ["diagnose"],
     "explorer": ["explore"],
+    "fate": [
+        "clonal_fate_bias",
+        "fate_bias",
+        "fate_counts",
+        "fate_spread",
+        "fates",
+        "score_fate_bias",
+    ],
+    "gene_trends": ["expression_along", "fate_genes"],
+    "growth": ["clonal_growth", "estimate_growth"],
+    "model": ["Model", "load"],
     "pba": [
-        "population_balance",
-        "passage_times",
         "diffusion_sweep",
+        "passage_times",
         "pba_bootstrap",
         "pba_stages",
+        "population_balance",
     ],
+    "perturbation": ["dose_response", "interaction", "perturb"],
+    "ranking": ["design", "rank_genes"],
+    "reading": ["read"],
+    "screening": ["screen"],
+    "simulation": ["Trajectories", "population", "sample_cells", "simulate"],
+    "training": ["fit"],
+    "validation": ["validate"],
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}
-__all__ = sorted([*_MODULES, *_HOMES])
 
 
 def __getattr__(name: str) -> Any:
@@ -56,4 +68,7 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return sorted([*_MODULES, *_HOMES])
+
+
+__all__ = __dir__()

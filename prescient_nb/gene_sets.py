@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from .downloads import fetch
 from .messages import lookup
 
 # %% ../nbs/library/gene_sets.ipynb #f671e972
@@ -59,8 +60,6 @@ def gene_set(
             f"No gene set is called {genes!r}. Use one of {_BUNDLED}, an MSigDB name such as "
             "'KEGG_CELL_CYCLE', a name in your gmt= file, or a list of genes."
         )
-    from prescient_nb.datasets import fetch
-
     return lookup(read_gmt(fetch("gene_sets/c2.cp.v7.5.1.symbols.gmt")), genes, "MSigDB")
 
 

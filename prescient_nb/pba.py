@@ -118,7 +118,7 @@ def population_balance(
     rates: Any = None,  # R, each cell's net rate of entry: an array, or a column of `obs`
     exits: Any = None,  # S, cells x fates: an array, a DataFrame, or a key of `obsm`
     *,
-    sources: Any = None,  # Instead of R and S: [labels, marker genes or a mask](library/boundaries.ipynb)
+    sources: Any = None,  # Instead of R and S: labels, marker genes or a mask
     sinks: Any = None,  # Labels, or a dictionary from each fate to its labels, markers, mask or share
     shares: Mapping[Any, float] | None = None,  # The share of the output that takes each fate
     label_key: str | None = None,  # The column that holds those labels, if it is not evident

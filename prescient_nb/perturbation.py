@@ -95,7 +95,7 @@ def perturb(
     test: str = "paired",  # Which t-test gives `p`: `"paired"` or `"welch"`
     cell_numbers: bool = False,  # Also compare numbers of cells, with growth along the paths
     seed: int = 0,
-) -> pd.DataFrame:  # A row for each fate; see [the columns](library/effects.ipynb)
+) -> pd.DataFrame:  # A row for each fate; see the columns
     """Compare the fates of perturbed cells with those of the same cells left alone."""
     options: dict[str, Any] = {
         "at": at,

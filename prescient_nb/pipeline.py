@@ -21,7 +21,7 @@ from .model import Model
 from .storage import replacing
 
 # %% ../nbs/library/pipeline.ipynb #f93aa559
-_RESULTS = ("run.model", "fates.csv", "overview.png")
+_RESULTS = ("run.model", "fates.csv", "overview.png", "diagnosis.csv", "diagnosis.png")
 
 
 def _folder(path: str, overwrite: bool) -> Path:
@@ -114,6 +114,12 @@ def run(arguments: Namespace) -> None:
     model.save(folder / "run.model")
     write_csv(fates.rename_axis("cell"), folder / "fates.csv")
     _save(figure, folder / "overview.png")
+    checks, figure = pn.diagnose(model, adata, seed=a.seed), Figure((10.5, 3), layout="constrained")
+    pn.pl.diagnosis(checks, ax=list(figure.subplots(1, 3)))
+    write_csv(checks, folder / "diagnosis.csv")
+    _save(figure, folder / "diagnosis.png")
+    for time, concerns in checks["concerns"][checks["concerns"] != ""].items():
+        print(f"Concerns about the fit at time {time}: {concerns}. See diagnosis.csv.")
     checkpoint.unlink()
     print(f"Mean fate probabilities of the {first.n_obs:,} first cells:")
     print(fates.mean().round(3).to_string())

@@ -23,6 +23,10 @@ from .messages import lookup
 from .model import Model
 from .neighbors import Neighbors
 from .simulation import Trajectories
+from .time_plots import animation as animation
+from .time_plots import composition as composition
+from .time_plots import diagnosis as diagnosis
+from .time_plots import expression as expression
 
 # %% ../nbs/library/plotting.ipynb #86c9331b
 def cells(

@@ -35,6 +35,7 @@ class Recipe:
     hamilton_jacobi: float = 0.0
     restart: float = 0.0
     growth_mode: str = "auto"
+    clone_weight: float = 1.0
     tau: float = 0.0
     pretrain_steps: int = 0
 

@@ -135,7 +135,9 @@ def screen(
     seed: int = 0,
     verbose: bool = True,  # Show a progress bar
     **options: Any,  # As in `perturb`
-) -> pd.DataFrame:  # The [columns](effects.ipynb) of `perturb`, with `gene`, `mean_expression`, `matched_rank` and `hit`
+) -> (
+    pd.DataFrame
+):  # The columns of `perturb`, with `gene`, `mean_expression`, `matched_rank` and `hit`
     """Perturb each gene in turn.
 
     Genes that cannot be tested are named in a warning, and with their reasons in `attrs["untested"]`.

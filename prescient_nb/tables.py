@@ -21,6 +21,9 @@ from scipy import sparse
 from .messages import listing
 
 # %% ../nbs/library/tables.ipynb #2ada8912
+_NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?|NA")
+
+
 def _fields(lines: list[str], separator: str) -> list[list[str]]:
     rows = (
         next(csv.reader([line], delimiter=separator, skipinitialspace=True), []) for line in lines
@@ -33,7 +36,7 @@ def _used(row: list[str]) -> int:
 
 
 def _decimal_mark(fields: list[str], separator: str, path: Path) -> str:
-    marked = [field for field in fields if re.fullmatch(r"[-+]?\d+[.,]\d+([eE][-+]?\d+)?", field)]
+    marked = [field for field in fields if (match := _NUMBER.fullmatch(field)) and match[1]]
     mark = "," if separator != "," and any("," in field for field in marked) else "."
     grouped = marked and all(re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", field) for field in marked)
     if grouped and (separator == ";" or mark == ","):
@@ -61,7 +64,12 @@ def _layout(path: Path) -> tuple[list[str], dict[str, Any]]:
         )
     width = max(widths)
     top = next(i for i, row in enumerate(rows) if _used(row) >= max(width - 1, 2))
-    header, body = rows[top], rows[top + 1 :]
+    header, *body = rows[top:]
+    # A short row is R's header if numbers follow it, and a title if a row of words comes first.
+    below = [(i, any(map(_NUMBER.fullmatch, row[1:]))) for i, row in enumerate(body) if any(row)]
+    if len(header) < width and len(below) > 1 and not below[0][1] and below[1][1]:
+        top += below[0][0] + 1
+        header, *body = rows[top:]
     if len(header) < width:
         header = ["", *header]
     decimal = _decimal_mark([field for row in body for field in row], separator, path)

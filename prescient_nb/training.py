@@ -18,8 +18,9 @@ from torch import Tensor
 
 from .batches import Snapshots, snapshots_of
 from .data import prepared
-from .growth import growth_rates, growth_record
+from .growth import clone_matrix, growth_rates, growth_record
 from .integrator import euler_maruyama, gaussian
+from .lineage import Lineage, lineage_of
 from .messages import check_count, lookup
 from .model import Model, reference_of
 from .optimiser import Run, optimise
@@ -97,7 +98,11 @@ def unsteadiness(network: Potential, data: Snapshots, trials: list[Trial]) -> Te
 
 
 def objective(
-    network: Potential, data: Snapshots, generator: torch.Generator, step: int
+    network: Potential,
+    data: Snapshots,
+    generator: torch.Generator,
+    step: int,
+    lineage: Lineage | None = None,
 ) -> tuple[Tensor, np.ndarray]:
     """What one step lowers, and the losses to record. Steps below zero are pre-training."""
     if step < 0:
@@ -106,6 +111,8 @@ def objective(
     total, losses = mismatch(trials, data)
     if data.recipe.hamilton_jacobi:
         total = total + data.recipe.hamilton_jacobi * unsteadiness(network, data, trials)
+    if lineage:
+        total = total + data.recipe.clone_weight * lineage.score(network, data, generator)
     if data.recipe.tau:
         total = total + data.recipe.tau * contrast(network, data, generator, 100)
     return total, losses.cpu().numpy() * data.frame.scale**2
@@ -150,9 +157,9 @@ def _device(name: str) -> torch.device:
     return torch.device(name)
 
 
-def _identity(data: Snapshots, settings: dict[str, Any]) -> str:
+def _identity(data: Snapshots, lineage: Lineage | None, settings: dict[str, Any]) -> str:
     digest = hashlib.sha256(repr((settings, data.frame.times, data.x[0].device.type)).encode())
-    for array in (*data.x, *data.growth):
+    for array in (*data.x, *data.growth, *(vars(lineage).values() if lineage else ())):
         digest.update(array.cpu().numpy().tobytes())
     return digest.hexdigest()
 
@@ -164,10 +171,11 @@ def fit(
     growth_key: str
     | None = "auto",  # Column of growth rates: `"growth"` if there is one; `None` for none
     preset: str = "default",  # Or `"paper"`, the recipe of Yeo, Saksena and Gifford
+    clone_key: str | None = None,  # Also learn from who descends from whom; as in `clonal_growth`
     device: str = "auto",  # A CUDA device if there is one
     checkpoint: str | os.PathLike | None = None,  # A file to save progress to, and to resume from
     verbose: bool = True,  # Show a progress bar
-    **settings: Any,  # Changes to the [recipe](library/recipes.ipynb), such as `steps=1000`
+    **settings: Any,  # Changes to the recipe, such as `steps=1000`
 ) -> Model:
     """Learn a landscape from the snapshots of a prepared AnnData, which is left unchanged."""
     recipe, cells, where = recipe_for(preset, **settings), prepared(adata), _device(str(device))
@@ -182,9 +190,17 @@ def fit(
         _check_growth(rates, cells.times)
     clonal = growth_key == "growth" and growth_record(adata).get("source") == "clones"
     recipe = recipe.settled(cells.states.shape[1], clonal)
-    record = {"recipe": asdict(recipe), "seed": int(seed), "growth_key": growth_key}
+    record = {
+        "recipe": asdict(recipe),
+        "seed": int(seed),
+        "growth_key": growth_key,
+        "clone_key": clone_key,
+    }
 
     data = snapshots_of(cells.states, cells.times, rates, cells.clock.unit, recipe, where)
+    lineage = None
+    if clone_key is not None:
+        lineage = lineage_of(clone_matrix(adata, clone_key), cells.states, cells.times, data)
     generator = torch.Generator(where).manual_seed(int(seed))
     network = flat_potential(
         cells.states.shape[1],
@@ -195,9 +211,9 @@ def fit(
         bowl=recipe.bowl,
         clock=recipe.time_dependent,
     )
-    run = Run(network, generator, recipe, _identity(data, record))
+    run = Run(network, generator, recipe, _identity(data, lineage, record))
     status = optimise(
-        run, lambda step: objective(network, data, generator, step), checkpoint, verbose
+        run, lambda step: objective(network, data, generator, step, lineage), checkpoint, verbose
     )
 
     late = {

@@ -6,16 +6,19 @@ import pytest
 from anndata import AnnData
 
 import prescient_nb as pn
+from prescient_nb import downloads
 
-os.environ.update(PRESCIENT_NB_OFFLINE="1", TQDM_DISABLE="1", MPLBACKEND="agg")
+os.environ.update(
+    PRESCIENT_NB_OFFLINE="1", PRESCIENT_NB_QUICK="1", TQDM_DISABLE="1", MPLBACKEND="agg"
+)
 
 
 @pytest.fixture(scope="session")
 def real_data():
     """Skips a test when the real data are not cached, or fails it where they are required."""
     try:
-        pn.datasets.fetch_all()
-    except pn.datasets.NotCachedError as error:
+        downloads.fetch_all()
+    except downloads.NotCachedError as error:
         (pytest.fail if os.environ.get("PRESCIENT_NB_REQUIRE_DATA") else pytest.skip)(str(error))
 
 

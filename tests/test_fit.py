@@ -114,7 +114,7 @@ def test_paper_fates_average_late_checkpoints(adata, early):
 def interrupt_at(monkeypatch, stop):
     objective = training.objective
 
-    def interrupted(network, data, generator, step):
+    def interrupted(network, data, generator, step, lineage):
         if step == stop:
             raise KeyboardInterrupt
         return objective(network, data, generator, step)

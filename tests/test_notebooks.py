@@ -33,7 +33,7 @@ def test_notebook_runs(notebook, request):
         except pytest.skip.Exception as missing:
             nbdev("test", notebook)
             pytest.skip(f"The cells with real data were left out; the others pass. {missing}")
-    nbdev("test", notebook, "--flags", "data")
+    nbdev("test", notebook, "--flags", "data slow")
 
 
 def test_library_equals_export(tmp_path):

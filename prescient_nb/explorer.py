@@ -38,7 +38,7 @@ class _Picture:
         self.agg = FigureCanvasAgg(self.figure)
         self.map, self.bars = self.figure.subplots(1, 2, width_ratios=[1.15, 1])
         canvas.backdrop(canvas.axes(self.map))
-        self.map.autoscale(False)
+        self.map.set(xlim=self.map.get_xlim(), ylim=self.map.get_ylim())  # the view stays put
         arms, self.y = {"control": "#555555", "perturbed": "#d55e00"}, np.arange(len(labels))
         self.dots = [
             self.map.scatter([], [], s=7, lw=0, color=c, label=arm) for arm, c in arms.items()
@@ -90,7 +90,10 @@ class Explorer(w.VBox):
 
         unit = f" ({model.time_unit}s)" if model.time_unit else " (inferred)" * model.clock.inferred
         self.genes = w.TagsInput(allowed_tags=sorted(model.genes), allow_duplicates=False)
-        self.genes.placeholder = "type a gene, then Enter"
+        self.search = w.Combobox(
+            options=sorted(model.genes), description="Add a gene", continuous_update=False
+        )
+        self.search.placeholder = "type a name, then Enter"
         self.dose = w.FloatSlider(
             5, min=-10, max=10, step=0.5, description="Dose (z)", readout_format=".1f"
         )
@@ -102,25 +105,18 @@ class Explorer(w.VBox):
         self.time = w.SelectionSlider(options=[0], description=f"Time{unit}")
         self.image, self.message, self.listing = w.Image(format="png"), w.HTML(), w.HTML()
         self.image.layout.max_width = "950px"
-        for control in (self.dose, self.start, self.population, self.time):
+        for control in (self.search, self.dose, self.start, self.population, self.time):
             control.style.description_width = "90px"
         self.dose.continuous_update = self.time.continuous_update = False
-        controls = [
-            [w.Label("Genes"), self.genes],
+        controls: list[list[Any]] = [
+            [self.search, self.genes],
             [self.dose, self.knockout],
             [self.start, self.population],
             [self.time],
         ]
         super().__init__([*map(w.HBox, controls), self.message, self.image, self.listing])
         self._offer_choices()
-        for control in (
-            self.genes,
-            self.dose,
-            self.knockout,
-            self.start,
-            self.population,
-            self.time,
-        ):
+        for control in sum(controls, []):
             control.observe(self._changed, "value")
         self._changed({"owner": None})
 
@@ -141,6 +137,12 @@ class Explorer(w.VBox):
         try:
             if change["owner"] is self.start:
                 self._offer_choices()
+            if change["owner"] is self.search and (gene := self.search.value.strip()):
+                doses_of(self._model.projection, gene, 0)  # an unknown name gets suggestions
+                self.genes.value, self.search.value = (
+                    list(dict.fromkeys([*self.genes.value, gene])),
+                    "",
+                )
             self.dose.disabled = self.knockout.value
             self._show()
         except Exception as error:  # an error in a callback would otherwise go unseen
@@ -183,9 +185,7 @@ class Explorer(w.VBox):
         clouds = [experiment.states(paths, time) for paths in (experiment.control_paths, arm)]
         self.image.value, self.image.layout.display = self._picture.draw(clouds, self.table), None
         self.code = f"pn.perturb(model, adata[{selection}], {wanted!r}, read_at={time!r}, n_cells={_N_CELLS})"
-        self.listing.value = (
-            f"<pre style='white-space: pre-wrap; line-height: 1.4'>{_text(self.code)}</pre>"
-        )
+        self.listing.value = f"<pre style='white-space: pre-wrap; word-break: normal; line-height: 1.4'>{_text(self.code)}</pre>"
         outside, usual = self.table.loc[0, ["outside", "control_outside"]]
         strayed = (
             f"{outside:.0%} of the perturbed cells are outside the region that the model has seen."

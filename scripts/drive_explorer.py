@@ -31,7 +31,7 @@ def use(page: Page) -> None:
     widget = page.locator(".widget-vbox").first
     widget.locator("img").wait_for(timeout=120_000)
     for gene in ("Drvb1", "Drvb2", "Drvb3"):
-        widget.locator(".jupyter-widget-tagsinput").click()
+        widget.get_by_placeholder("type a name").click()
         page.keyboard.type(gene)
         start = time.perf_counter()
         page.keyboard.press("Enter")

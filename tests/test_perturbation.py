@@ -153,10 +153,12 @@ def test_explorer_shows_errors_as_text_and_recovers(counts):
     counts.X[:, 1] = 0
     pn.prepare(counts, "day", "cell_type", keep_genes=["Drva2"], verbose=False)
     widget = pn.explore(pn.fit(counts, steps=5), counts)
+    widget.search.value = "drva3"
+    assert "Did you mean" in widget.message.value and not widget.genes.value
     widget.genes.value = ["Drva2"]
     assert "same in every cell" in widget.message.value and widget.image.layout.display == "none"
     before = widget.image.value
-    widget.genes.value = ["<b>$x$"]
+    widget.genes.value, widget.search.value = [], "<b>$x$"
     assert (
         not widget.message.value
         and widget.image.value != before

@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 os.environ["TQDM_DISABLE"] = "1"
-NAMES = "parity fit_speed held_out synthetic_fates weinreb screen_accuracy screen_speed pba_accuracy pba_speed".split()  # noqa: SIM905
+NAMES = sorted(path.stem for path in (Path(__file__).parent / "results").glob("*.csv"))
 
 for name in sys.argv[1:] or NAMES:
     table = import_module(f"benchmarks.{name}").run()

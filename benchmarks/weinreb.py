@@ -43,6 +43,10 @@ def run() -> pd.DataFrame:
         predictions[f"default, {name}"] = [
             pn.fate_bias(m, cells, "Neutrophil", "Monocyte") for m in models
         ]
+    adata.obs["other clones"] = adata.obs.clone.where(~adata.obs.clone.isin(cells.obs.clone))
+    models = (pn.fit(adata, seed=seed, clone_key="other clones") for seed in range(5))
+    aware = [pn.fate_bias(m, cells, "Neutrophil", "Monocyte") for m in models]
+    predictions["clonal growth, and trained on the other clones"] = aware
     predictions |= {name: [cells.obs[name]] for name in ("PBA", "WOT", "FateID", "clonal_ceiling")}
     predictions["layout x alone"] = [x]
     rows = {name: summary(each, cells.obs.clonal_bias, x) for name, each in predictions.items()}

@@ -133,7 +133,7 @@ def demo(out: str) -> None:
     adata = pn.synthetic.branching()
     pn.prepare(adata, "day", "cell_type")
     birth, death = (adata.var_names[adata.var["role"] == role] for role in ("birth", "death"))
-    pn.estimate_growth(adata, birth=birth, death=death, max_rate=0.15)
+    pn.estimate_growth(adata, birth=birth, death=death, max_rate=0.3)
     model = _fit(adata)
     first = adata[adata.obs["day"] == 2]
     fates, truth = pn.fates(model, first), first.obsm["true_fates"]

@@ -43,9 +43,11 @@ class Recipe:
     def paper(self) -> bool:
         return self.preset == "paper"
 
-    def settled(self, n_dims: int, clonal: bool) -> "Recipe":
+    def settled(self, n_dims: int, along_path: bool) -> "Recipe":
         """This recipe with the choices made that depend on the kind of data."""
-        mode = ("start" if clonal else "path") if self.growth_mode == "auto" else self.growth_mode
+        mode = (
+            ("path" if along_path else "start") if self.growth_mode == "auto" else self.growth_mode
+        )
         sharpness = self.sharpness or (3.0 if n_dims <= 6 else 1.5)
         return replace(self, growth_mode=mode, sharpness=sharpness)
 

@@ -189,7 +189,8 @@ def fit(
         growth_key = "growth" if growth_key == "auto" else growth_key
         _check_growth(rates, cells.times)
     clonal = growth_key == "growth" and growth_record(adata).get("source") == "clones"
-    recipe = recipe.settled(cells.states.shape[1], clonal)
+    mild = rates is None or np.ptp(np.percentile(rates, [5, 95])) * np.ptp(cells.times) < np.log(20)
+    recipe = recipe.settled(cells.states.shape[1], along_path=bool(mild and not clonal))
     record = {
         "recipe": asdict(recipe),
         "seed": int(seed),

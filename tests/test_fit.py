@@ -218,3 +218,10 @@ def test_fit_on_a_gpu_loads_on_a_cpu(adata, early, tmp_path):
     pn.fit(adata, growth_key="true_growth", device="cuda").save(tmp_path / "run.model")
     fates = pn.fates(pn.load(tmp_path / "run.model"), early)
     assert fates["A"].corr(early.obsm["true_fates"]["A"]) > 0.8
+
+
+def test_large_or_clonal_rates_are_not_compounded_along_paths(adata):
+    adata.obs["stretched"] = 8 * adata.obs.true_growth
+    pn.clonal_growth(adata)
+    modes = [pn.fit(adata, growth_key=key, steps=1).recipe.growth_mode for key in ("true_growth", "stretched", "growth")]
+    assert modes == ["path", "start", "start"]

@@ -33,12 +33,17 @@ def scores(job: tuple[str, dict, int]) -> dict:
         for task, (*_, day) in TASKS.items():
             rest, hidden = split(task, day)
             cloud = held_out.ours(rest, seed, **settings)(day)
-            row |= {f"{task} W2": wasserstein(cloud, hidden), f"{task} energy": energy_distance(cloud, hidden)}
+            row |= {
+                f"{task} W2": wasserstein(cloud, hidden),
+                f"{task} energy": energy_distance(cloud, hidden),
+            }
     adata = synthetic(seed=11 + seed)
     model, last = pn.fit(adata, seed=seed, **settings), adata[adata.obs.day == 6].obsm["X_state"]
     fates = synthetic_fates.scores(model, adata)
     row |= {"synthetic r": fates["r"], "synthetic error": fates["mean absolute error"]}
-    return row | {"synthetic last-day energy": energy_distance(pn.population(model, adata[:1000], 1000), last)}
+    return row | {
+        "synthetic last-day energy": energy_distance(pn.population(model, adata[:1000], 1000), last)
+    }
 
 
 def run(variants: dict[str, dict] = VARIANTS) -> pd.DataFrame:

@@ -11,7 +11,11 @@ def run() -> pd.DataFrame:
     adata = synthetic(seed=101)
     recipes = {
         "default": {},
-        "paper, without regulariser or pre-training": {"preset": "paper", "tau": 0, "pretrain_steps": 0},
+        "paper, without regulariser or pre-training": {
+            "preset": "paper",
+            "tau": 0,
+            "pretrain_steps": 0,
+        },
     }
     rows = {name: scores(pn.fit(adata, **settings), adata) for name, settings in recipes.items()}
     return pd.DataFrame(rows).T.rename_axis("recipe")

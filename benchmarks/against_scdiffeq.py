@@ -21,5 +21,8 @@ def run() -> pd.DataFrame:
             result = dict(np.load(f"{folder}/result.npz"))
         rows[name] = {"our training (s)": seconds, "scdiffeq's epochs": int(result["epochs"])}
         for method, cloud in {"ours": predict(day), "scdiffeq": result["cloud"]}.items():
-            rows[name] |= {f"W2, {method}": wasserstein(cloud, hidden), f"energy, {method}": energy_distance(cloud, hidden)}
+            rows[name] |= {
+                f"W2, {method}": wasserstein(cloud, hidden),
+                f"energy, {method}": energy_distance(cloud, hidden),
+            }
     return pd.DataFrame(rows).T.rename_axis("data")

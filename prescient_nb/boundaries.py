@@ -16,7 +16,7 @@ import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 
-from .data import fit_projection
+from .data import fit_projection, prepared
 from .expression import Expression, choose_steps, gene_names, matrix_of, survey
 from .messages import check_count, listing, lookup, suggestion
 from .projection import embedding_of
@@ -51,6 +51,10 @@ def cell_graph(adata: AnnData, graph: Any, use_rep: str | None, k: int) -> spars
     else:
         graph = lookup(adata.obsp, graph, "obsp") if isinstance(graph, str) else graph
         if np.shape(graph) == (n, n):
+            if isinstance(graph, pd.DataFrame):
+                graph = _numbers(
+                    adata, _numbers(adata, graph, "graph", True).T, "graph", True
+                ).to_numpy()
             i, j = graph.nonzero()
         else:
             edges = np.asarray(graph)
@@ -81,6 +85,8 @@ class Boundaries:
 
 
 def _chosen(adata: AnnData, what: Any, label_key: str | None, A: sparse.csr_matrix) -> np.ndarray:
+    if isinstance(what, pd.Series) and what.dtype == bool:
+        what = _numbers(adata, what.astype(float), "A mask").iloc[:, 0] > 0
     names = np.atleast_1d(np.asarray(what))
     if names.dtype == bool:
         if names.shape != (adata.n_obs,) or not names.any():
@@ -102,7 +108,8 @@ def _chosen(adata: AnnData, what: Any, label_key: str | None, A: sparse.csr_matr
         )
     if masks:
         return masks.popitem()[1]
-    genes = gene_names(adata)
+    options = prepared(adata).options if "prescient" in adata.uns else {}
+    genes = gene_names(adata, options.get("gene_key"))
     if unknown := sorted(wanted - set(genes)):
         known = [*genes, *(label for each in labels.values() for label in each.unique()[:1000])]
         name = next((each for each in unknown if each not in known), unknown[0])
@@ -110,7 +117,7 @@ def _chosen(adata: AnnData, what: Any, label_key: str | None, A: sparse.csr_matr
             f"{name!r} is neither a label in {listing(labels)} nor a gene."
             + suggestion(name, known)
         )
-    found = survey(X := matrix_of(adata, None))
+    found = survey(X := matrix_of(adata, options.get("layer")))
     expression = Expression(X, found.cell_totals, *choose_steps(found, "auto"))
     score = expression.score(np.sort(genes.get_indexer(list(wanted))))
     for _ in range(2):
@@ -124,7 +131,7 @@ def _numbers(adata: AnnData, value: Any, name: str, table: bool = False) -> pd.D
     if isinstance(value, str):
         value = lookup({**adata.obsm, **adata.obs}, value, "obs or obsm")
     frame = pd.DataFrame(value.toarray() if sparse.issparse(value) else value)
-    if frame.index.dtype == object and not frame.index.equals(adata.obs_names):
+    if frame.index.dtype.kind not in "iu" and not frame.index.equals(adata.obs_names):
         frame = frame.reindex(adata.obs_names)  # labelled rows are matched by name
     frame = frame.apply(pd.to_numeric, errors="coerce").astype(float)
     if (

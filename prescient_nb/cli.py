@@ -32,6 +32,7 @@ def parser() -> argparse.ArgumentParser:
     add("--label", required=True, metavar="COL", help="column with cell types")
     add("--out", required=True, metavar="DIR", help="folder for the results")
     add("--metadata", metavar="FILE", help="table with a row for each cell")
+    add("--cell-key", metavar="COL", help="the metadata's column of cell names")
     add("--drop-unlisted", action="store_true", help="leave out cells that the metadata lacks")
     add("--layer", help="layer that holds the expression")
     add("--use-rep", metavar="KEY", help="entry of obsm to use as the state")

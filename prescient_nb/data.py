@@ -20,7 +20,7 @@ from scipy import linalg, sparse
 from threadpoolctl import threadpool_limits
 
 from .expression import Expression, choose_steps, gene_names, matrix_of, survey
-from .messages import check_count, listing, lookup, suggestion
+from .messages import check_count, check_type, listing, lookup, suggestion
 from .projection import Projection, embedding_of
 from .times import Clock, read_clock
 
@@ -180,6 +180,7 @@ def prepare(
 
     Writes `obsm["X_state"]` and `uns["prescient"]`, and changes nothing else.
     """
+    check_type("adata", adata, AnnData, "pn.read makes one from files.")
     if adata.n_obs < 2:
         raise ValueError(f"The AnnData has {adata.n_obs} cells. Check the filter that made it.")
     clock = read_clock(adata.obs, time_key, time_unit, time_map)
@@ -205,6 +206,7 @@ def prepare(
     adata.obsm["X_state"] = states
     adata.uns["prescient"] = {
         "format": 1,
+        "n_cells": adata.n_obs,
         "clock": clock.to_dict(),
         "label_key": label_key or "",
         "projection": projection.to_dict(),
@@ -229,7 +231,11 @@ class Prepared:
 
 def prepared(adata: AnnData) -> Prepared:
     """Read back the states, times and projection of a prepared AnnData, or of a slice of one."""
-    if "prescient" not in adata.uns or "X_state" not in adata.obsm:
+    check_type("adata", adata, AnnData)
+    if (
+        "fingerprint" not in adata.uns.get("prescient", {}).get("projection", {})
+        or "X_state" not in adata.obsm
+    ):
         raise ValueError(
             "This AnnData is not prepared. Call pn.prepare(adata, time_key=...) first."
         )

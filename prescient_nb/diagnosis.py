@@ -13,6 +13,7 @@ import pandas as pd
 from anndata import AnnData
 from scipy.special import softmax
 
+from .expression import subset
 from .fate import fates
 from .messages import check_count
 from .model import Model
@@ -58,7 +59,7 @@ def diagnose(
         raise ValueError(
             "diagnose needs cells from two or more times, and n_cells of at most 10,000."
         )
-    first = adata[rng.permutation(np.flatnonzero(times == times.min()))[:2000]]
+    first = subset(adata, rng.permutation(np.flatnonzero(times == times.min()))[:2000])
     rows: dict[float, dict[str, Any]] = {}
     for time in np.unique(times)[1:]:
         cells = rng.permutation(np.flatnonzero(times == time))

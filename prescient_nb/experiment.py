@@ -20,8 +20,9 @@ from torch import Tensor
 
 from .doses import Doses
 from .effects import Outcome
+from .expression import subset
 from .messages import check_count, check_memory
-from .model import Model
+from .model import Model, check_model
 from .simulation import arrived, journey, seeded, start_rates, walk
 
 # %% ../nbs/library/experiment.ipynb #6177677a
@@ -45,6 +46,7 @@ class Experiment:
         model: Model,
         cells: AnnData,
         *,
+        start: Any = None,
         until: Any = None,
         at: Any = None,
         hold: Any = 0,
@@ -54,14 +56,14 @@ class Experiment:
         cell_numbers: bool = False,
         seed: int = 0,
     ) -> None:
-        model.projection.require_genes()
+        check_model(model).projection.require_genes()
         check_count(n_cells=n_cells)
         check_count(2, n_replicates=n_replicates)
         if cell_numbers and model.growth_map is None:
             raise ValueError("cell_numbers needs a model that was fitted with growth rates.")
         self.model, self.labels, self.n_cells = model, model.classifier.labels, n_cells
         self.cell_numbers, noise = cell_numbers, seeded(seed)
-        trip, self.n_paths = journey(model, cells, None, until, 1), n_cells * n_replicates
+        trip, self.n_paths = journey(model, cells, start, until, 1), n_cells * n_replicates
         longest = model.frame.grid(trip.starts.min(), trip.until)
         check_memory(
             12.0 * self.n_paths * len(longest) * trip.states.shape[1],
@@ -71,7 +73,7 @@ class Experiment:
         log_n = start_rates(model, cells) * (trip.until - trip.starts)
         drawn = np.random.default_rng(seed).choice(cells.n_obs, self.n_paths, p=softmax(log_n))
         distinct, self.cell_of = np.unique(drawn, return_inverse=True)
-        self.cells, self._log_drawn = cells[distinct], log_n[drawn]
+        self.cells, self._log_drawn = subset(cells, distinct), log_n[drawn]
 
         at, hold = None if at is None else model.clock.time(at), model.clock.time(hold)
         if hold < 0:
@@ -89,17 +91,18 @@ class Experiment:
                 )
 
         self.cohorts, self.member_of = [], np.zeros(self.n_paths, int)
-        for start in np.unique(trip.starts[drawn]):
-            on = start if at is None else at
+        for first in np.unique(trip.starts[drawn]):
+            on = first if at is None else at
             off = min(on + hold, trip.until)
-            knots = [*model.frame.grid(start, trip.until), on, off, *self.times]
-            grid, kicks = np.unique(np.round(knots, 10)), []
+            knots = [*model.frame.grid(first, trip.until), on, off, *self.times]
+            grid = np.unique(np.round(knots, 10))
+            kicks: list[Tensor] = []
 
             def recorded(x: Tensor, kicks: list[Tensor] = kicks) -> Tensor:
                 kicks.append(noise(x))
                 return kicks[-1]
 
-            rows = np.flatnonzero(trip.starts[drawn] == start)
+            rows = np.flatnonzero(trip.starts[drawn] == first)
             control = list(walk(model, model.frame.inner(trip.states[drawn[rows]]), grid, recorded))
             self.cohorts.append(
                 Cohort(rows, grid, control, kicks, _step(grid, on), _step(grid, off))

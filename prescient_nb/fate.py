@@ -18,7 +18,7 @@ from scipy import stats
 from .data import prepared
 from .growth import clone_matrix
 from .messages import listing, lookup, suggestion
-from .model import Model
+from .model import Model, check_model
 from .simulation import arrived, journey, seeded, walk
 
 # %% ../nbs/06_fate_bias.ipynb #5f753d36
@@ -34,7 +34,7 @@ def fate_counts(
     verbose: bool = True,
 ) -> pd.DataFrame:  # cells x labels
     """How many of each cell's paths end as each cell type. Arguments are those of `simulate`."""
-    classifier = model.classifier
+    classifier = check_model(model).classifier
     trip, noise = journey(model, cells, start, until, n_paths), seeded(seed)
     counts = np.zeros((cells.n_obs, len(classifier.labels)))
     for paths, x, grid in trip.blocks(model, verbose):
@@ -70,12 +70,16 @@ def fate_spread(model: Model, cells: AnnData, **options: Any) -> pd.DataFrame:
 def positions_of(fate: Any, labels: Sequence[Any]) -> list[int]:
     """Where a label, or each of a list of labels, stands in `labels`."""
     wanted = list(fate) if isinstance(fate, list | tuple | set) else [fate]
-    names = [str(label) for label in labels]
-    for name in wanted:
-        if str(name) not in names:
+    # One missing value turns whole-number labels into floats, so 1.0 answers to 1.
+    names, asked = (
+        [str(x).removesuffix(".0") if isinstance(x, float) else str(x) for x in xs]
+        for xs in (labels, wanted)
+    )
+    for name in asked:
+        if name not in names:
             hint = suggestion(name, names)
             raise KeyError(f"{name!r} is not one of the cell types {listing(names)}.{hint}")
-    return sorted({names.index(str(name)) for name in wanted})
+    return sorted({names.index(name) for name in asked})
 
 
 def _two_fates(fate_a: Any, fate_b: Any, labels: Sequence[Any]) -> list[list[int]]:
@@ -96,7 +100,7 @@ def fate_bias(
     **options: Any,  # `until`, `start`, `seed` and `verbose`, as in `fates`
 ) -> pd.Series | pd.DataFrame:
     """Each cell's bias towards `fate_a` (1) and away from `fate_b` (0)."""
-    columns = _two_fates(fate_a, fate_b, model.classifier.labels)
+    columns = _two_fates(fate_a, fate_b, check_model(model).classifier.labels)
     counts = fate_counts(
         model, cells, n_paths=n_paths, share_ties=not model.recipe.paper, **options
     )

@@ -50,7 +50,7 @@ def _store(adata: AnnData, rates: np.ndarray, unit: str, source: str, **options:
         "unit": unit,
         "options": json.dumps(options, default=float),
     }
-    record["rates"] = np.unique(rates)
+    record |= {"rates": np.unique(rates), "time_key": prepared(adata).clock.key}
     adata.uns["prescient"] = {**adata.uns["prescient"], "growth": record}
 
 
@@ -210,6 +210,11 @@ def growth_rates(
             "Fill these in, or pass growth_key=None."
         )
     record = growth_record(adata) if key == "growth" else {}
+    if record and not (unit and record["unit"]) and record["time_key"] != prepared(adata).clock.key:
+        raise ValueError(
+            f"obs['growth'] is per unit of {record['time_key']!r}, which is no longer the time column, and "
+            "the units cannot be converted. Estimate growth again, or give pn.prepare a time_unit."
+        )
     return rates / convert(1.0, record.get("unit", ""), unit)
 
 

@@ -15,11 +15,12 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from .doses import Dose, Doses, Perturbation, doses_of
+from .doses import Dose, Doses, Perturbation, doses_of, gene_list
 from .effects import Outcome, compare, paired_test, pooled, tidy
 from .experiment import Experiment
-from .messages import check_choice, listing, lookup
-from .model import Model
+from .expression import subset
+from .messages import check_choice, check_count, listing, lookup
+from .model import Model, check_model
 
 # %% ../nbs/07_perturbation.ipynb #35cf4f34
 Models = Model | Sequence[Model]
@@ -30,7 +31,12 @@ class Trials:
 
     def __init__(self, model: Models, cells: AnnData, test: str = "paired", **options: Any) -> None:
         check_choice("test", test, ["paired", "welch"])
-        models, seed = [model] if isinstance(model, Model) else list(model), options.pop("seed", 0)
+        models, seed = (
+            [*map(check_model, model if isinstance(model, list | tuple) else [model])],
+            options.pop("seed", 0),
+        )
+        for name in options:
+            lookup(Experiment.__init__.__kwdefaults__, name, "the options of this call")
         if not models or any(
             each.projection.fingerprint != models[0].projection.fingerprint for each in models
         ):
@@ -88,6 +94,7 @@ def perturb(
     | None = None,  # Repeat for each value of this `obs` column, such as the time or cell type
     at: float | str | None = None,  # Perturb the paths at this time, not the cells at their start
     hold: float | str = 0,  # Keep the perturbation up for this long
+    start: float | str | None = None,  # Start all cells at this time, not each at its own
     until: float | str | None = None,  # End of the experiment; by default the last observed time
     read_at: Any = None,  # Read fates at this time, or these times, or `"all"`; by default at the end
     n_cells: int = 200,  # Cells in each replicate, drawn with replacement
@@ -100,6 +107,7 @@ def perturb(
     options: dict[str, Any] = {
         "at": at,
         "hold": hold,
+        "start": start,
         "until": until,
         "read_at": read_at,
         "seed": seed,
@@ -110,7 +118,7 @@ def perturb(
         groups = cells.obs.groupby(lookup(cells.obs, by, "obs"), observed=True).indices
     blocks = []
     for group, rows in groups.items():
-        trials = Trials(model, cells if by is None else cells[rows], test, **options)
+        trials = Trials(model, cells if by is None else subset(cells, rows), test, **options)
         doses = doses_of(trials.projection, perturbation, z)
         columns = {} if by is None else {"group": group}
         blocks += trials.blocks(doses.name, trials.outcomes(doses), **columns)
@@ -122,12 +130,16 @@ def dose_response(
     cells: AnnData,
     genes: str | Iterable[str],  # A gene, or genes to set together
     doses: Iterable[Dose] = (-2.5, -1, -0.5, 2, 5, 10),
-    **options: Any,  # As in `perturb`
+    **options: Any,  # As in `perturb`, except `by`
 ) -> pd.DataFrame:  # With the column `dose`
     """Perturb the same cells at each of several doses."""
     trials, blocks = Trials(model, cells, **options), []
-    names = [genes] if isinstance(genes, str) else list(genes)
-    for dose in doses:
+    names, series = (
+        gene_list(genes),
+        list(doses) if np.iterable(doses) and not isinstance(doses, str) else [doses],
+    )
+    check_count(doses=len(series))
+    for dose in series:
         arm = doses_of(trials.projection, names, dose)
         blocks += trials.blocks(arm.name, trials.outcomes(arm), dose=dose)
     return trials.table(blocks)
@@ -139,7 +151,7 @@ def interaction(
     perturbation: Perturbation,  # Two or more genes; every pair is tried
     *,
     z: Dose = 5.0,
-    **options: Any,  # As in `perturb`
+    **options: Any,  # As in `perturb`, except `by`
 ) -> pd.DataFrame:  # `difference`, `low`, `high`, `p` and `q` are those of the interaction
     """Whether pairs of genes do more or less than the sum of their single effects."""
     trials, blocks = Trials(model, cells, **options), []

@@ -78,7 +78,7 @@ def run(arguments: Namespace) -> None:
     a = arguments
     check_count(n_paths=a.n_paths)
     folder = _folder(a.out, a.overwrite)
-    adata = pn.read(a.data, a.metadata, drop_unlisted=a.drop_unlisted)
+    adata = pn.read(a.data, a.metadata, cell_key=a.cell_key, drop_unlisted=a.drop_unlisted)
     pn.prepare(
         adata,
         a.time,

@@ -19,7 +19,7 @@ from .effect_plots import dose_response as dose_response
 from .effect_plots import groups as groups
 from .effect_plots import proportions as proportions
 from .effect_plots import volcano as volcano
-from .messages import lookup
+from .messages import check_type, lookup
 from .model import Model
 from .neighbors import Neighbors
 from .simulation import Trajectories
@@ -54,6 +54,7 @@ def fate_map(
     ax: Axes | None = None,
 ) -> Axes:
     """A probability or bias, drawn over the other cells in grey."""
+    check_type("fate", fate, pd.Series, "Pass one column, as in fates['Neutrophil'].")
     canvas, fate = Canvas(adata, basis), fate[~fate.index.duplicated()]
     values = fate.reindex(adata.obs_names).to_numpy(float)
     if np.isnan(values).all():

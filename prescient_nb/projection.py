@@ -15,7 +15,7 @@ import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 
-from .expression import Expression, gene_names, matrix_of, survey
+from .expression import Expression, gene_names, matrix_of, subset, survey
 from .messages import listing, lookup
 
 # %% ../nbs/library/projection.ipynb #aa8884a6
@@ -56,6 +56,23 @@ class Projection:
         if self.use_rep:
             return embedding_of(cells, self.use_rep)
         return self.project(*self.read(cells))
+
+    def made(self, cells: AnnData) -> bool:
+        """Whether the cells' `X_state` is this projection's work, as far as a sample can show."""
+        made_by = cells.uns.get("prescient", {}).get("projection", {}).get("fingerprint")
+        if made_by != self.fingerprint or "X_state" not in cells.obsm:
+            return False
+        if self.use_rep:
+            return True
+        sample = subset(cells, np.unique(np.linspace(0, cells.n_obs - 1, 64).astype(int)))
+        try:
+            again = self.transform(sample)
+        except (
+            ValueError
+        ):  # the expression was since dropped or logged, which leaves the states valid
+            return True
+        stored = sample.obsm["X_state"]
+        return again.shape == stored.shape and np.allclose(again, stored, atol=0.01, rtol=1e-3)
 
     def project(self, expression: Expression, columns: np.ndarray) -> np.ndarray:
         """The states of cells whose `columns` hold this projection's genes."""
@@ -107,9 +124,14 @@ class Projection:
         # Equalising depth gives counts and normalised values the same meaning.
         alike = {"counts", "normalised"} if self.depth else set()
         same_kind = found.kind == self.kind or {found.kind, self.kind} <= alike
-        totals = found.common_total, self.common_total
-        comparable = all(totals) and not self.depth and not lost and cells.n_obs > 1
-        if not same_kind or (comparable and not np.isclose(*totals, rtol=0.02)):
+        totals, differ = (0.0, 0.0), False
+        if self.common_total and not self.depth and not lost and found.unlogged_totals.any():
+            totals = float(np.median(found.unlogged_totals)), self.common_total
+            # Cells that were edited by hand no longer share a total, and are given more room.
+            differ = not np.isclose(
+                *totals, rtol=0.02 if found.common_total and cells.n_obs > 1 else 0.3
+            )
+        if not same_kind or differ:
             sums = [f" (cells sum to {total:,.0f})" if total else "" for total in totals]
             raise ValueError(
                 f"These cells' values look {found.kind}{sums[0]}, but the model was fitted on "

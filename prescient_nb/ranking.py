@@ -19,9 +19,10 @@ from torch import Tensor
 from .doses import doses_of
 from .effects import paired_test
 from .experiment import Experiment
+from .expression import subset
 from .fate import positions_of
 from .messages import check_count
-from .model import Model
+from .model import Model, check_model
 from .perturbation import perturb
 from .simulation import walk
 
@@ -113,14 +114,14 @@ def design(
 ) -> Design:
     """Propose the `k` genes, and their directions, that give most of a fate."""
     check_count(k=k)
-    projection = model.projection
+    projection = check_model(model).projection
     allowed = doses_of(
         projection, model.genes[projection.std > 0] if genes is None else genes, z
     ).genes
     if k > len(allowed) or cells.n_obs < 2:
         raise ValueError(f"A set of {k} needs at least {k} candidate genes, and two or more cells.")
     halves = np.array_split(np.random.default_rng(seed).permutation(cells.n_obs), 2)
-    experiment = Experiment(model, cells[np.sort(halves[0])], seed=seed, **options)
+    experiment = Experiment(model, subset(cells, np.sort(halves[0])), seed=seed, **options)
     wanted = positions_of(fate, experiment.labels)
     slope, offset = (each[allowed] for each in _slopes(experiment, wanted))
     zero = (
@@ -138,5 +139,5 @@ def design(
         trials = [{**chosen, gene: each} for gene, each in shortlist.items() if gene not in chosen]
         chosen = max(trials, key=lambda trial: _change(experiment, trial, wanted).mean())
     return Design(
-        chosen, perturb(model, cells[np.sort(halves[1])], chosen, seed=seed + 1, **options)
+        chosen, perturb(model, subset(cells, np.sort(halves[1])), chosen, seed=seed + 1, **options)
     )

@@ -7,6 +7,7 @@ __all__ = ['read']
 
 # %% ../nbs/library/reading.ipynb #1aeed24c
 import os
+import re
 from pathlib import Path
 
 import anndata
@@ -14,11 +15,13 @@ import pandas as pd
 from anndata import AnnData
 
 from .gene_sets import gene_set, match_genes
-from .messages import listing
+from .messages import listing, lookup
 from .tables import read_numbers, read_text, typed
 
 # %% ../nbs/library/reading.ipynb #6fd72527
 def _existing(path: str | os.PathLike) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise ValueError(f"pn.read takes paths of files, not a {type(path).__name__}.")
     found = Path(path).expanduser()
     if not found.exists():
         raise FileNotFoundError(f"There is no file or folder at {path}.")
@@ -44,6 +47,8 @@ def _cells_are_columns(rows: pd.Index, columns: pd.Index, cells: pd.DataFrame | 
         genes += names.str.match(r"ENS[A-Z]*G\d").sum()
         return (names.str.contains(r"[ACGT]{8}|(?i:^cell)").sum() - genes) / len(names)
 
+    if cells is None and re.search("gene|symbol|feature", str(rows.name), re.IGNORECASE):
+        return True
     return evidence(columns) > evidence(rows)
 
 
@@ -53,7 +58,7 @@ def _read_expression(path: Path, cells: pd.DataFrame | None) -> AnnData:
         X, rows, columns = read_numbers(path)
         if _cells_are_columns(rows, columns, cells):
             X, rows, columns = X.T.tocsr(), columns, rows
-        return AnnData(X, obs=pd.DataFrame(index=rows), var=pd.DataFrame(index=columns))
+        return AnnData(X, *(pd.DataFrame(index=names.rename(None)) for names in (rows, columns)))
     try:
         if suffix == ".h5ad":
             return anndata.read_h5ad(path)
@@ -67,8 +72,18 @@ def _read_expression(path: Path, cells: pd.DataFrame | None) -> AnnData:
     return adata
 
 
-def _annotate(adata: AnnData, table: pd.DataFrame, decimal: str, drop_unlisted: bool) -> AnnData:
-    key = max(table, key=lambda column: adata.obs_names.isin(table[column]).sum())
+def _annotate(
+    adata: AnnData, table: pd.DataFrame, decimal: str, cell_key: str | None, drop_unlisted: bool
+) -> AnnData:
+    matches = {column: adata.obs_names.isin(table[column]).sum() for column in table}
+    key, *rivals = [column for column, n in matches.items() if n == max(matches.values())]
+    if cell_key is not None:
+        key = lookup(table, cell_key, "the metadata").name
+    elif matches[key] and any(not table[other].equals(table[key]) for other in rivals):
+        raise ValueError(
+            f"The metadata's columns {listing([key, *rivals])} could each hold the cells' names. "
+            "Name the right one with cell_key= (--cell-key)."
+        )
     listed = adata.obs_names.isin(table[key])
     if not listed.any() or not (listed.all() or drop_unlisted):
         raise ValueError(
@@ -94,6 +109,7 @@ def read(
     path: str | os.PathLike,  # An h5ad file, a 10x folder or h5 file, or a csv or tsv table
     metadata: str | os.PathLike | None = None,  # A table with a row for each cell, added to `obs`
     *,
+    cell_key: str | None = None,  # The metadata's column of cell names, if it is not evident
     drop_unlisted: bool = False,  # Leave out cells that the metadata lacks; otherwise an error
 ) -> AnnData:
     """Read single-cell data as an AnnData of cells x genes."""
@@ -101,4 +117,4 @@ def read(
     if metadata is None:
         return _read_expression(source, None)
     table, decimal = read_text(_existing(metadata))
-    return _annotate(_read_expression(source, table), table, decimal, drop_unlisted)
+    return _annotate(_read_expression(source, table), table, decimal, cell_key, drop_unlisted)

@@ -18,7 +18,7 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from .doses import Dose, Doses, doses_of, why_untestable
+from .doses import Dose, Doses, doses_of, gene_list, why_untestable
 from .effects import Outcome, tidy
 from .gene_sets import gene_set, match_genes
 from .messages import check_count, listing, progress
@@ -36,7 +36,7 @@ def _requested(
     """The genes that can be tested, and the reason for each that cannot."""
     measured = pd.Index(projection.measured)
     if not isinstance(genes, str):
-        names = list(dict.fromkeys(map(str, genes)))
+        names = gene_list(genes)
     elif genes == "transcription_factors":
         names = list(measured[match_genes(gene_set(genes, measured), measured)])
     else:
@@ -134,7 +134,7 @@ def screen(
     checkpoint: str | os.PathLike | None = None,  # A file to save progress to, and to resume from
     seed: int = 0,
     verbose: bool = True,  # Show a progress bar
-    **options: Any,  # As in `perturb`
+    **options: Any,  # As in `perturb`, except `by`
 ) -> (
     pd.DataFrame
 ):  # The columns of `perturb`, with `gene`, `mean_expression`, `matched_rank` and `hit`

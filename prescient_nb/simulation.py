@@ -19,10 +19,11 @@ from anndata import AnnData
 from scipy.special import softmax
 from torch import Tensor
 
+from .expression import subset
 from .growth import growth_rates
 from .integrator import euler_maruyama, gaussian
 from .messages import check_count, check_memory, progress
-from .model import Model
+from .model import Model, check_model
 from .potential import Potential
 
 # %% ../nbs/05_simulation.ipynb #29e0526f
@@ -80,6 +81,7 @@ class Journey:
 
 def journey(model: Model, cells: AnnData, start: Any, until: Any, n_paths: int) -> Journey:
     """Check a request to simulate. See `simulate` for the arguments."""
+    check_model(model)
     check_count(n_paths=n_paths)
     states = model.states_of(cells)
     starts = (
@@ -193,7 +195,7 @@ def sample_cells(
     check_count(n=n)
     trip = journey(model, cells, None, until, 1)
     shares = softmax(start_rates(model, cells) * (trip.until - trip.starts))
-    return cells[np.random.default_rng(seed).choice(cells.n_obs, n, p=shares)]
+    return subset(cells, np.random.default_rng(seed).choice(cells.n_obs, n, p=shares))
 
 
 def population(
@@ -202,7 +204,7 @@ def population(
     """The states of `n` descendants of `cells`: the model's prediction of a later snapshot."""
     check_count(n=n)
     rng, n_paths = np.random.default_rng(seed), 5 * n if model.growth_map else n
-    starts = cells[np.sort(rng.permutation(cells.n_obs)[:n_paths])]
+    starts = subset(cells, np.sort(rng.permutation(cells.n_obs)[:n_paths]))
     each = -(-n_paths // starts.n_obs)
     paths = simulate(model, starts, until, n_paths=each, final_only=True, seed=seed, verbose=False)
     # Evenly spaced picks along the running total of descendants repeat as few paths as possible.

@@ -147,4 +147,8 @@ def read_numbers(path: Path) -> tuple[sparse.csr_matrix, pd.Index, pd.Index]:
             )
         blocks.append(sparse.csr_matrix(block))
         names.extend(rows)
-    return sparse.vstack(blocks, format="csr"), pd.Index(names), pd.Index(values.columns)
+    return (
+        sparse.vstack(blocks, format="csr"),
+        pd.Index(names, name=chunk.columns[0]),
+        pd.Index(values.columns),
+    )

@@ -49,6 +49,14 @@ def _split(label: Any) -> tuple[float, str]:
     raise ValueError(f"Cannot read {str(label)!r} as a time. {_MEND}")
 
 
+def _plain(label: Any) -> str:
+    """A label as text, with one spelling for each number."""
+    try:
+        return repr(float(label) + 0.0)
+    except (TypeError, ValueError):
+        return str(label).strip()
+
+
 def convert(time: Any, unit: str, to: str) -> Any:
     """Express a time in another unit; an unknown unit, `""`, is taken to be the same."""
     if not unit or not to or unit == to:
@@ -71,8 +79,9 @@ class Clock:
 
     def time(self, label: Any) -> float:
         """One number or label as a time in this clock's unit."""
-        if isinstance(label, str) and label.strip() in self.known:
-            return self.known[label.strip()]
+        # A plain number is always a time, even if a mapping gave that label another.
+        if (text := _plain(label)) in self.known and not re.fullmatch(r"[-\d.]+", text):
+            return self.known[text]
         number, unit = _split(label)
         if unit and not self.unit:
             raise ValueError(
@@ -84,7 +93,7 @@ class Clock:
     def times(self, obs: pd.DataFrame) -> np.ndarray:
         """Each cell's time."""
         codes, labels = _labels(obs, self.key)
-        return np.array([self.time(label) for label in labels])[codes]
+        return np.array([self.known[x] if x in self.known else self.time(x) for x in labels])[codes]
 
     def to_dict(self) -> dict[str, Any]:
         # Labels go in a list, since h5ad cannot hold a key with a slash.
@@ -104,7 +113,7 @@ def _labels(obs: pd.DataFrame, key: str) -> tuple[np.ndarray, list[str]]:
             f"{(codes < 0).sum():,} cells have no time in obs[{key!r}]. Fill these in, or drop "
             f"the cells: adata = adata[adata.obs[{key!r}].notna()].copy()"
         )
-    return codes, [str(label).strip() for label in labels]
+    return codes, [_plain(str(label)) for label in labels]
 
 
 def read_clock(
@@ -115,7 +124,11 @@ def read_clock(
 ) -> Clock:
     """Work out what a column of times means."""
     labels = _labels(obs, key)[1]
-    given = {str(label).strip(): time for label, time in (mapping or {}).items()}
+    given = {_plain(str(label)): time for label, time in (mapping or {}).items()}
+    if given and not given.keys() & labels:
+        raise ValueError(
+            f"time_map names {listing(given)}, but obs[{key!r}] has {listing(labels)}."
+        )
     texts = [str(given.get(label, label)) for label in labels]
     if all(re.match(r"[A-Za-z]+-\d", text) for text in texts):
         raise ValueError(f"In {listing(texts)}, the dash may or may not be a minus sign. {_MEND}")
@@ -123,9 +136,11 @@ def read_clock(
     found = {own for _, own in parts if own}
     words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", str(key)).lower())
     named = {_UNITS[word] for word in words if word in _UNITS}
-    if not unit and len(found) > 1 and any(number and not own for number, own in parts):
-        raise ValueError(f"{listing(texts)} mix several units with plain numbers. Pass time_unit.")
     fallback = named.pop() if len(named) == 1 else ""
+    if not unit and found - {fallback} and any(number and not own for number, own in parts):
+        raise ValueError(
+            f"{listing(texts)} mix units with plain numbers. Give time_unit for the latter."
+        )
     unit = unit_named(unit) if unit else max(found, key=DAYS_IN.__getitem__, default=fallback)
     times = [float(convert(number, own, unit)) for number, own in parts]
     clock = Clock(key, unit, dict(zip(labels, times, strict=True)))

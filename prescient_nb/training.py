@@ -181,6 +181,11 @@ def fit(
     recipe, cells, where = recipe_for(preset, **settings), prepared(adata), _device(str(device))
     check_count(0, seed=seed)
     _check_times(cells.times, cells.clock.key)
+    if not cells.projection.made(adata):
+        raise ValueError(
+            "X_state no longer matches the expression: the cells were edited or joined to others "
+            "since pn.prepare. Run it again."
+        )
     labels = lookup(adata.obs, cells.label_key, "obs") if cells.label_key else None
     rates = growth_rates(adata, growth_key, cells.clock.unit)
     if rates is None:

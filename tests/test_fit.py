@@ -223,5 +223,8 @@ def test_fit_on_a_gpu_loads_on_a_cpu(adata, early, tmp_path):
 def test_large_or_clonal_rates_are_not_compounded_along_paths(adata):
     adata.obs["stretched"] = 8 * adata.obs.true_growth
     pn.clonal_growth(adata)
-    modes = [pn.fit(adata, growth_key=key, steps=1).recipe.growth_mode for key in ("true_growth", "stretched", "growth")]
+    modes = [
+        pn.fit(adata, growth_key=key, steps=1).recipe.growth_mode
+        for key in ("true_growth", "stretched", "growth")
+    ]
     assert modes == ["path", "start", "start"]

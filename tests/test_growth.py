@@ -74,3 +74,11 @@ def test_clones_that_never_recur_are_refused(adata):
     adata.obs["clone"] = adata.obs_names
     with pytest.raises(ValueError, match="No clone"):
         pn.clonal_growth(adata)
+
+
+def test_rates_of_another_time_column_are_refused(counts):
+    estimated(counts)
+    counts.obs["t"] = counts.obs.day * 24
+    pn.prepare(counts, "t", verbose=False)
+    with pytest.raises(ValueError, match="no longer the time column"):
+        pn.fit(counts)

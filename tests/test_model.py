@@ -119,3 +119,52 @@ def test_format_1_still_opens():
     cells = pn.synthetic.branching(20, n_genes=80, seed=3)[:5]
     assert list(pn.fates(model, cells)) == ["Progenitor", "A", "B"]
     assert len(pn.perturb(model, cells, "Drva1", z=1, cell_numbers=True)) == 3
+
+
+def test_stale_states_are_not_reused(model, adata, _counts):
+    edited = adata[:50].copy()
+    edited.X = edited.X.toarray() * (np.arange(120) >= 10)
+    np.testing.assert_array_equal(model.states_of(edited), model.projection.transform(edited))
+
+    other = _counts[450:].copy()
+    pn.prepare(other, "day", n_pcs=10, verbose=False)
+    same_states(model, anndata.concat([adata[:450], other], uns_merge="first"), adata)
+    for merge in ("first", "same"):
+        with pytest.raises(ValueError, match="pn.prepare"):
+            pn.fit(anndata.concat([adata[:450], other], uns_merge=merge))
+
+    sc.pp.log1p(adata)  # as users do after prepare; the states still hold
+    same_states(model, adata, adata)
+
+
+def test_another_log_is_refused(counts):
+    sc.pp.normalize_total(counts, target_sum=1e4)
+    sc.pp.log1p(counts)
+    base_two = anndata.AnnData(counts.X / np.log(2), counts.obs, counts.var)
+    pn.prepare(counts, "day", verbose=False)
+    with pytest.raises(ValueError, match="form that pn.prepare saw"):
+        pn.simulate(pn.fit(counts, steps=1), base_two)
+
+
+def test_recomputed_embedding_of_numbered_cells_is_refused(adata):
+    adata.obs_names = [str(i) for i in range(900)]
+    pn.prepare(adata, "day", use_rep="true_state", verbose=False)
+    model = pn.fit(adata, steps=1)
+    adata.obsm["true_state"] = -adata.obsm["true_state"]
+    pn.prepare(adata, "day", use_rep="true_state", verbose=False)
+    with pytest.raises(ValueError, match="has changed since the fit"):
+        pn.simulate(model, adata[:20])
+
+
+@pytest.mark.parametrize("dense", [False, True])
+def test_cells_on_disk(model, adata, tmp_path, dense):
+    adata.X = adata.X.toarray() if dense else adata.X
+    adata.write_h5ad(tmp_path / "a.h5ad")
+    backed = anndata.read_h5ad(tmp_path / "a.h5ad", backed="r")
+    pd.testing.assert_frame_equal(
+        *(pn.perturb(model, each[:99], "Drva1") for each in (backed, adata))
+    )
+    pd.testing.assert_frame_equal(
+        *(pn.diagnose(model, each, n_cells=20) for each in (backed, adata))
+    )
+    assert len(pn.validate(backed, 4, n_cells=20, steps=1)) == 4

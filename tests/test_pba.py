@@ -98,7 +98,14 @@ def test_own_graph_in_any_form(cells):
     pn.population_balance(cells, **ENDS)
     fates, upper = cells.obsm["pba_fates"].copy(), sparse.triu(cells.obsp["pba_graph"]).tocsr()
     cells.obsp["mine"], edges = upper * 0.3, np.transpose(upper.nonzero())
-    for graph in ("mine", upper.toarray(), edges, pd.DataFrame(cells.obs_names.to_numpy()[edges])):
+    named = pd.DataFrame(upper.toarray(), cells.obs_names, cells.obs_names)[::-1]
+    for graph in (
+        named,
+        "mine",
+        upper.toarray(),
+        edges,
+        pd.DataFrame(cells.obs_names.to_numpy()[edges]),
+    ):
         pn.population_balance(cells, **ENDS, graph=graph)
         np.testing.assert_allclose(cells.obsm["pba_fates"], fates, atol=1e-8)
     with pytest.raises(ValueError, match="row number from 0 to 299"):
@@ -108,7 +115,9 @@ def test_own_graph_in_any_form(cells):
 def test_unbalanced_rates_are_scaled_and_reported(cells, capsys):
     pn.population_balance(cells, **ENDS)
     fates, R, S = cells.obsm["pba_fates"].copy(), cells.obs.pba_rates, cells.obsm["pba_exits"]
-    pn.population_balance(cells, R.where(R < 0, 4 * R)[::-1], S, use_rep="X")
+    pn.population_balance(
+        cells, R.where(R < 0, 4 * R).set_axis(R.index.astype("string"))[::-1], S, use_rep="X"
+    )
     np.testing.assert_allclose(cells.obsm["pba_fates"], fates, atol=1e-8)
     assert "scaled by 0.25" in capsys.readouterr().out
 

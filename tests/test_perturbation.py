@@ -167,3 +167,17 @@ def test_explorer_shows_errors_as_text_and_recovers(counts):
     assert "<b>" not in widget.listing.value and "&lt;b&gt;" in widget.listing.value
     widget.knockout.value = True
     assert widget.table.perturbation[0] == "<b>$x$=knockout"
+
+
+def test_forms_of_a_gene_list(model, early):
+    names, doses = pd.Series(["Drva1", "Drva2"]), pd.Series({"Drva1": 5, "Drva2": 5})
+    pd.testing.assert_frame_equal(
+        *(pn.perturb(model, early, each, **SMALL) for each in (names, doses))
+    )
+    for call in (pn.screen, pn.dose_response):
+        with pytest.raises(ValueError, match="one dose for all"):
+            call(model, early, {"Drva1": -2})
+    with pytest.raises(KeyError, match="'by' is not in the options"):
+        pn.screen(model, early, "Drva1", by="day")
+    with pytest.raises(ValueError, match="first argument"):
+        pn.perturb(early, model, "Drva1")

@@ -107,3 +107,15 @@ def test_other_files(tmp_path, name, words):
     (tmp_path / name).write_bytes(COUNTS.encode("utf-16"))
     with pytest.raises(ValueError, match=words):
         pn.read(tmp_path / name)
+
+
+def test_row_numbers_are_not_taken_for_names(tmp_path):
+    counts, cells = "cell,A,B\n1,1,0\n2,0,1\n3,1,1\n", '"",cell,day\n1,3,6\n2,1,2\n3,2,4\n'
+    with pytest.raises(ValueError, match="cell_key"):
+        read(tmp_path, counts, cells)
+    assert read(tmp_path, counts, cells, cell_key="cell").obs.day.tolist() == [2, 4, 6]
+
+
+def test_a_column_headed_gene_holds_genes(tmp_path):
+    (tmp_path / "a.tsv").write_text("gene\ts1\ts2\nActb\t1\t2\nAlb\t3\t4\n")
+    assert pn.read(tmp_path / "a.tsv").var_names.tolist() == ["Actb", "Alb"]

@@ -93,7 +93,7 @@ def test_bad_requests(model, adata, early):
         (lambda: pn.simulate(model, adata[adata.obs.day == 3]), ValueError, "no cells"),
         (lambda: pn.simulate(model, adata, n_paths=10**6), ValueError, "612.0 GB.*final_only"),
         (lambda: pn.simulate(model, early, until=1e9), ValueError, "unit of your times"),
-        (lambda: pn.simulate(model, early.obsm["X_state"]), ValueError, "must be an AnnData"),
+        (lambda: pn.simulate(model, early.obsm["X_state"]), ValueError, "must be of type AnnData"),
         (lambda: pn.fates(model, early, n_paths=0), ValueError, "n_paths"),
         (lambda: pn.fate_bias(model, early, "a", "B"), KeyError, "Did you mean 'A'"),
         (lambda: pn.fate_bias(model, early, "A", ["A", "B"]), ValueError, "must differ"),

@@ -2,6 +2,9 @@ project:
   type: website
   output-dir: _docs
 
+filters:
+  - links.lua
+
 format:
   html:
     # These two settings keep every page free of outside hosts.
@@ -12,7 +15,6 @@ format:
     code-overflow: wrap
     grid:
       body-width: 900px
-  commonmark: default
 
 website:
   title: prescient-nb

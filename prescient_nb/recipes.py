@@ -33,7 +33,6 @@ class Recipe:
     bowl: bool = True
     time_dependent: bool = True
     hamilton_jacobi: float = 0.0
-    restart: float = 0.0
     growth_mode: str = "auto"
     clone_weight: float = 1.0
     tau: float = 0.0

@@ -45,11 +45,6 @@ def roll_out(network: Potential, data: Snapshots, generator: torch.Generator) ->
     x, g = data.x[0][cells], data.growth[0][cells]
     log_a, trials = torch.zeros_like(g), []
     for i, grid in enumerate(data.grids):
-        if i and recipe.restart:
-            afresh = torch.rand(len(x), 1, generator=generator, device=x.device) < recipe.restart
-            cells = data.draw(i, generator, x.shape[1])
-            x = torch.where(afresh[..., None], data.x[i][cells], x)
-            g, log_a = torch.where(afresh, data.growth[i][cells], g), log_a * ~afresh
         path = list(euler_maruyama(drift, x, grid, sigma, noise))
         if recipe.growth_mode == "path" and data.growth_map:
             g = data.growth_map(torch.stack(path).detach()).mean(dim=0)

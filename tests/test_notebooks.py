@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+import prescient_nb as pn
+
 ROOT = Path(__file__).parents[1]
 NOTEBOOKS = sorted(
     p for p in (ROOT / "nbs").rglob("*.ipynb") if ".ipynb_checkpoints" not in p.parts
@@ -57,3 +59,8 @@ def test_stored_outputs_are_clean(notebook):
             assert output["output_type"] != "error" and output.get("name") != "stderr"
             text = "".join(output.get("text", output.get("data", {}).get("text/plain", "")))
             assert not re.search(r"/(home|root|tmp|work|Users)/|it/s", text)
+
+
+def test_reference_lists_every_public_name():
+    shown = set(re.findall(r"show_doc\(pn\.(\w+)", (ROOT / "nbs/guides/reference.ipynb").read_text()))
+    assert shown == set(pn.__all__)

@@ -31,6 +31,7 @@ refresh: export  ## Run the notebooks, and store the outputs that the site shows
 docs: $(DEV)  ## Build the site in _docs, and README.md; needs Quarto
 	@command -v quarto >/dev/null || { echo "Install Quarto first: https://quarto.org"; exit 1; }
 	$(BIN)/nbdev-docs
+	$(BIN)/python scripts/finish_site.py
 	$(BIN)/nbdev-readme
 
 bench: $(DEV) .peers/installed  ## Measure speed and accuracy beside the peers; needs `make data`

@@ -43,7 +43,7 @@ def fate_counts(
         np.add.at(counts, paths // n_paths, votes if share_ties else np.floor(votes))
     return pd.DataFrame(counts, cells.obs_names, classifier.labels)
 
-
+# %% ../nbs/06_fate_bias.ipynb #c3f0f1e9
 def fates(
     model: Model,
     cells: AnnData,  # The start cells
@@ -129,7 +129,7 @@ def clonal_fate_bias(
     a, b = (pd.Series(count, adata.obs_names) for count in mates.T)
     return (a / (a + b)).rename("clonal_bias")
 
-
+# %% ../nbs/06_fate_bias.ipynb #34580688
 def score_fate_bias(predicted: pd.Series, clonal: pd.Series) -> pd.Series:
     """Pearson's `r` and the `auroc` of predicted against clonal bias, over the `n` cells with both."""
     both = pd.concat([predicted, clonal], axis=1, join="inner").dropna()

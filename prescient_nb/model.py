@@ -225,7 +225,7 @@ def check_model(model: Any) -> Model:
 
 
 def load(path: str | os.PathLike) -> Model:
-    """Read a model that `Model.save` wrote."""
+    """Read a saved model."""
     tree = read_tree(path, "model")
     return Model(
         network=potential_from(tree["network"]),

@@ -223,7 +223,7 @@ def diffusion_sweep(
     shares = [(replace(solution, D=D).fates().max(axis=1) < threshold).mean() for D in values]
     return pd.DataFrame({"diffusion": values, "multipotent": shares})
 
-
+# %% ../nbs/08_pba.ipynb #c6881c71
 def pba_bootstrap(
     adata: AnnData,  # After `population_balance`
     n_rounds: int = 50,

@@ -197,7 +197,7 @@ def sample_cells(
     shares = softmax(start_rates(model, cells) * (trip.until - trip.starts))
     return subset(cells, np.random.default_rng(seed).choice(cells.n_obs, n, p=shares))
 
-
+# %% ../nbs/05_simulation.ipynb #909a57c8
 def population(
     model: Model, cells: AnnData, n: int, *, until: float | str | None = None, seed: int = 0
 ) -> np.ndarray:

@@ -8,6 +8,7 @@ __all__ = ['Trial', 'roll_out', 'mismatch', 'contrast', 'unsteadiness', 'objecti
 # %% ../nbs/04_training.ipynb #91c8cec2
 import hashlib
 import os
+from collections import deque
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
@@ -36,7 +37,7 @@ class Trial(NamedTuple):
     x: Tensor  # The simulated cells
     y: Tensor  # Observed cells
 
-
+# %% ../nbs/04_training.ipynb #4ecd96fb
 def roll_out(network: Potential, data: Snapshots, generator: torch.Generator) -> list[Trial]:
     """Simulate one batch from the first time through all the others."""
     recipe, drift, noise = data.recipe, network.drift(), gaussian(generator)
@@ -76,12 +77,13 @@ def contrast(
     with torch.no_grad():
         x = last[data.draw(-1, generator, 2000)]
         grid, sigma = np.linspace(end, 2 * end, n_steps + 1), x.new_tensor(data.frame.sigma)
-        for rolled in euler_maruyama(network.drift(), x, grid, sigma, gaussian(generator)):  # noqa: B007
-            pass
+        (rolled,) = deque(
+            euler_maruyama(network.drift(), x, grid, sigma, gaussian(generator)), maxlen=1
+        )
     here = network(last.expand(len(x), -1, -1), end).sum()
     return here - len(last) / 2000 * network(rolled, end).sum()
 
-
+# %% ../nbs/04_training.ipynb #a068435a
 def unsteadiness(network: Potential, data: Snapshots, trials: list[Trial]) -> Tensor:
     """The Hamilton-Jacobi penalty |∂Ψ/∂t - ½|∇Ψ|²|, which is zero if paths are straight and steady."""
     drift, residuals = network.drift(), []
@@ -91,7 +93,7 @@ def unsteadiness(network: Potential, data: Snapshots, trials: list[Trial]) -> Te
         residuals.append(change - 0.5 * drift(x, (earlier + t) / 2).square().sum(dim=-1))
     return torch.stack(residuals).abs().mean(dim=(0, 2)).sum() / data.radius**2
 
-
+# %% ../nbs/04_training.ipynb #cbf3f909
 def objective(
     network: Potential,
     data: Snapshots,

@@ -62,5 +62,7 @@ def test_stored_outputs_are_clean(notebook):
 
 
 def test_reference_lists_every_public_name():
-    shown = set(re.findall(r"show_doc\(pn\.(\w+)", (ROOT / "nbs/guides/reference.ipynb").read_text()))
+    shown = set(
+        re.findall(r"show_doc\(pn\.(\w+)", (ROOT / "nbs/guides/reference.ipynb").read_text())
+    )
     assert shown == set(pn.__all__)

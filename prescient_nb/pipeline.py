@@ -133,7 +133,8 @@ def demo(out: str) -> None:
     adata = pn.synthetic.branching()
     pn.prepare(adata, "day", "cell_type")
     birth, death = (adata.var_names[adata.var["role"] == role] for role in ("birth", "death"))
-    pn.estimate_growth(adata, birth=birth, death=death, max_rate=0.3)
+    # Birth and death each vary by up to max_rate, and these cells differ by 0.3 a day in all.
+    pn.estimate_growth(adata, birth=birth, death=death, max_rate=0.15)
     model = _fit(adata)
     first = adata[adata.obs["day"] == 2]
     fates, truth = pn.fates(model, first), first.obsm["true_fates"]

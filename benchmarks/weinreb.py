@@ -1,4 +1,4 @@
-"""Fate bias of the paper's 335 test cells, in the SPRING layout. No setting is chosen on these."""
+"""Fate bias of the paper's 335 test cells, in the SPRING layout. Choose no setting on these."""
 
 import numpy as np
 import pandas as pd

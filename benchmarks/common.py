@@ -2,6 +2,7 @@
 
 import resource
 import subprocess
+import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -64,4 +65,7 @@ def in_peer_environment(script: str, *arguments: str) -> None:
     """Run one of benchmarks/peers with the peers' own Python."""
     here = Path(__file__).parent
     python = here.parent / ".peers/env/bin/python"
-    subprocess.run([python, here / "peers" / f"{script}.py", *arguments], check=True)
+    with tempfile.TemporaryDirectory() as folder:  # scdiffeq leaves logs where it runs
+        subprocess.run(
+            [python, here / "peers" / f"{script}.py", *arguments], check=True, cwd=folder
+        )

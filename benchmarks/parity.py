@@ -25,7 +25,7 @@ def run() -> pd.DataFrame:
     ours = potential_from(authors.weights_of(theirs)).requires_grad_()
     day, growth = adata.obs["day"].to_numpy(), adata.obs["growth"].to_numpy()
     cpu = torch.device("cpu")
-    data = snapshots_of(adata.obsm["X_state"], day, growth, "day", PRESETS["paper"], cpu)
+    data = snapshots_of(adata.obsm["X_state"], day, growth, "day", PRESETS["paper"])
 
     # Our step runs first, and each batch and each kick that it draws is noted down.
     generator, batches, kicks, draw = torch.Generator().manual_seed(0), [], [], Snapshots.draw
@@ -42,7 +42,7 @@ def run() -> pd.DataFrame:
         patch.object(Snapshots, "draw", noted_draw),
         patch.object(training, "gaussian", lambda _: noted_kick),
     ):
-        total, losses = training.objective(ours, data, generator, 0)
+        total, losses = training.objective(ours, data, generator, 0, {})
     total.backward()
 
     their_loss = authors.their_model.OTLoss(SimpleNamespace(**authors.SETTINGS), cpu)
@@ -87,4 +87,4 @@ def training_regulariser(network, data, batch, kicks) -> float:
         patch.object(Snapshots, "draw", lambda *_: batch[None]),
         patch.object(training, "gaussian", lambda _: lambda x: next(replay)[None]),
     ):
-        return training.contrast(network, data, torch.Generator(), 100).item()
+        return training.contrast(network, data, torch.Generator(), 0, {}).item()

@@ -6,7 +6,7 @@
 __all__ = ['Snapshots', 'snapshots_of']
 
 # %% ../nbs/library/batches.ipynb #089c3ecc
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -32,7 +32,14 @@ class Snapshots:
     growth: list[Tensor]
     growth_map: GrowthMap | None
     grids: list[np.ndarray]  # The steps from each time to the next
+    sigma: Tensor  # The frame's noise
     radius: float  # Root mean square distance of the cells from their centre
+
+    def to(self, device: torch.device) -> "Snapshots":
+        x, growth = ([each.to(device) for each in arrays] for arrays in (self.x, self.growth))
+        if self.growth_map:
+            self.growth_map.on(device)
+        return replace(self, x=x, growth=growth, sigma=self.sigma.to(device))
 
     def batch_size(self, i: int) -> int:
         """Cells in a batch from snapshot `i`. Only the paper's recipe lets it vary with `i`."""
@@ -66,7 +73,6 @@ def snapshots_of(
     rates: np.ndarray | None,  # Each cell's growth, per unit of that time
     unit: str,
     recipe: Recipe,
-    device: torch.device,
 ) -> Snapshots:
     """Sort cells into snapshots, ready for training."""
     observed = np.unique(times)
@@ -81,10 +87,11 @@ def snapshots_of(
         frame,
         recipe,
         rows,
-        [each.to(device) for each in x],
-        [each.to(device) for each in growth],
+        x,
+        growth,
         None if rates is None else growth_map(torch.cat(x), torch.cat(growth)),
         [frame.inner_time(frame.grid(*observed[i : i + 2])) for i in range(len(rows) - 1)],
+        x[0].new_tensor(frame.sigma),
         float(torch.cat(x).var(dim=0).sum().sqrt()),
     )
     if (largest := max(map(snapshots.batch_size, range(len(rows))))) > _BATCH_LIMIT:

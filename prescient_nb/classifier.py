@@ -10,14 +10,18 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import torch
+from torch import Tensor
 
-from .neighbors import Neighbors, tally, vote
+from .hardware import CPU, tensor_on
+from .neighbors import EXACT_CELLS, Neighbors, same_votes, tally, vote
 
 # %% ../nbs/library/classifier.ipynb #e99e99e0
 class _Poll(NamedTuple):
-    rows: np.ndarray | None  # The sample; `None` for the whole reference
-    search: Neighbors
-    quorum: float
+    states: Tensor
+    codes: Tensor
+    neighbors: Neighbors
+    quorum: int = 0
 
 
 class Classifier:
@@ -29,77 +33,109 @@ class Classifier:
         codes: np.ndarray,  # Each cell's position in `labels`
         labels: list,
         k: int = 20,
+        device: torch.device = CPU,
+        exact_up_to: int = EXACT_CELLS,
     ) -> None:
-        self.states, self.codes, self.labels, self.k = states, codes, labels, k
+        self.states, self.codes, self.labels = states, codes, labels
+        self.device, self.exact_up_to = device, exact_up_to
+        # Among very few cells, 20 neighbours would be a vote of the whole data set.
+        self.k = min(k, max(len(states) // 5, 1))
+
+    def _sample(self, size: float, least: int) -> np.ndarray:
+        order = np.random.default_rng(0).permutation(len(self.codes))
+        members = [order[self.codes[order] == code] for code in range(len(self.labels))]
+        return np.concatenate([m[: max(int(len(m) * size / len(order)), least)] for m in members])
+
+    def _poll(self, rows: np.ndarray | slice, exact_up_to: int) -> _Poll:
+        states, codes = self.states[rows], self.codes[rows]
+        neighbors = Neighbors(states, self.k, codes, exact_up_to, self.device)
+        return _Poll(
+            tensor_on(self.device, states), tensor_on(self.device, codes).long(), neighbors
+        )
 
     @cached_property
+    def _voters(self) -> _Poll:
+        everyone, limit = slice(None), self.exact_up_to
+        if len(self.codes) <= limit:
+            return self._poll(everyone, limit)
+        # An index that fails on the sample is not worth building for all the cells.
+        sample = self._poll(self._sample(limit, 1000), 0)
+        if sample.neighbors.method == "products":
+            return sample
+        whole = self._poll(everyone, 0)
+        return sample if whole.neighbors.method == "products" else whole
+
+    @property
     def neighbors(self) -> Neighbors:
-        # Among very few cells, 20 neighbours would be a vote of the whole data set.
-        return Neighbors(self.states, min(self.k, max(len(self.states) // 5, 1)), self.codes)
+        """The search that has the last word."""
+        return self._voters.neighbors
 
     @cached_property
     def _polls(self) -> list[_Poll]:
-        if len(self.codes) < 6000 or self.neighbors.method == "tree":
-            return []
-        rng, polls = np.random.default_rng(0), []
-        order = rng.permutation(len(self.codes))
-        members = [order[self.codes[order] == code] for code in range(len(self.labels))]
-        for size, quorum in ((1000, 0.95), ((1000 * len(order)) ** 0.5, 0.85)):
-            rows = np.concatenate([m[: max(int(len(m) * size / len(order)), 100)] for m in members])
-            polls.append(_Poll(rows, Neighbors(self.states[rows], self.k), quorum * self.k))
-        sample = self.states[order[-1000:]]
-        probes = (sample + self.states[self.neighbors(sample)[:, -1]]) / 2
-        same = self._votes(probes, polls)[0] == self._votes(probes, [])[0]
-        return polls if same.all(axis=1).mean() >= 0.995 else []
-
-    def _votes(self, states: np.ndarray, polls: list[_Poll]) -> tuple[np.ndarray, np.ndarray]:
-        """The votes, and the two nearest cells of the first search."""
-        votes, undecided, nearest = (
-            np.zeros((len(states), len(self.labels))),
-            np.arange(len(states)),
-            [],
+        voters, n = self._voters, len(self._voters.codes)
+        if n < 6000 or self.neighbors.method == "tree" or self.device != CPU:
+            return [voters]
+        polls = [self._poll(self._sample(size, 100), n) for size in (1000, (1000 * n) ** 0.5)]
+        cells = tensor_on(
+            CPU, self.states[np.random.default_rng(1).integers(len(self.codes), size=1000)]
         )
-        for rows, search, quorum in [*polls, _Poll(None, self.neighbors, 0)]:
-            found = search(states[undecided])
-            found = found if rows is None else rows[found]
-            nearest.append(found[:, :2])
-            votes[undecided] = vote(self.codes[found], len(self.labels))
-            undecided = undecided[tally(self.codes[found], len(self.labels)).max(axis=1) < quorum]
-            if not len(undecided):
-                break
-        return votes, nearest[0]
+        probes = (cells + voters.states[self.neighbors.search(cells)[:, -1]]) / 2
+        truth = self._tally(probes, [voters])[0]
+        for dissent in ((2, 4), (0, 2)):
+            polls = [p._replace(quorum=self.k - d) for p, d in zip(polls, dissent, strict=True)]
+            if same_votes(self._tally(probes, [*polls, voters])[0], truth) >= 0.995:
+                return [*polls, voters]
+        return [voters]
 
-    def predict(self, states: np.ndarray) -> np.ndarray:
+    def _tally(self, states: Tensor, polls: list[_Poll]) -> tuple[Tensor, Tensor]:
+        """The votes for each label, and the nearest cells of the first poll."""
+        poll, *later = polls
+        found = poll.neighbors.search(states)
+        counts = tally(poll.codes[found], len(self.labels))
+        if later and (undecided := counts.amax(dim=1) < poll.quorum).any():
+            counts[undecided] = self._tally(states[undecided], later)[0]
+        return counts, found
+
+    def build(self) -> None:
+        """Build the search now, so that several threads can share it."""
+        _ = self._polls
+
+    def predict(self, states: np.ndarray | Tensor) -> np.ndarray:
         """States x labels: 1 for the winner of the vote, shared equally in a tie."""
-        return self._votes(states, self._polls)[0]
+        return vote(self._tally(tensor_on(self.device, states), self._polls)[0]).cpu().numpy()
 
     @cached_property
     def _reach(self) -> float:
-        cells = self.states[:: -(-len(self.states) // 2000)]
-        gaps = np.linalg.norm(
-            self.states[self._votes(cells, self._polls)[1]] - cells[:, None], axis=2
+        cells, poll = (
+            tensor_on(self.device, self.states[:: -(-len(self.states) // 2000)]),
+            self._polls[0],
         )
-        return float(np.percentile(np.where(gaps[:, 0] > 0, gaps[:, 0], gaps[:, -1]), 99))
+        gaps = (poll.states[poll.neighbors.search(cells)[:, :2]] - cells[:, None]).norm(dim=2)
+        return float(torch.where(gaps[:, 0] > 0, gaps[:, 0], gaps[:, -1]).quantile(0.99))
 
-    def assess(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def assess(self, states: np.ndarray | Tensor) -> tuple[np.ndarray, np.ndarray]:
         """The votes, and whether each state is more isolated than 99% of the observed cells."""
-        votes, nearest = self._votes(states, self._polls)
-        return votes, np.linalg.norm(states - self.states[nearest[:, 0]], axis=1) > self._reach
+        x = tensor_on(self.device, states)
+        counts, found = self._tally(x, self._polls)
+        outside = (x - self._polls[0].states[found[:, 0]]).norm(dim=1) > self._reach
+        return vote(counts).cpu().numpy(), outside.cpu().numpy()
 
     @cached_property
     def macro_f1(self) -> float:
         """Mean F1 over labels, on a fifth of each label's cells held out (2,000 at most)."""
         rng = np.random.default_rng(0)
-        sizes = np.bincount(self.codes)
+        sizes = np.bincount(self.codes, minlength=len(self.labels))
         members = [rng.permutation(np.flatnonzero(self.codes == c)) for c in range(len(sizes))]
         test = np.concatenate([cells[: min(len(cells) // 5, 2000)] for cells in members])
         if not len(test):
             return np.nan
         states, codes = np.delete(self.states, test, axis=0), np.delete(self.codes, test)
-        nearest = Neighbors(states, self.neighbors.k, exact_up_to=len(states))(self.states[test])
+        votes = Classifier(states, codes, self.labels, self.k, self.device).predict(
+            self.states[test]
+        )
         truth = np.eye(len(sizes))[self.codes[test]]
         tested = truth.sum(axis=0)
         # Weighting restores the true proportions where a common label was capped.
-        confusion = (truth * sizes / np.maximum(tested, 1)).T @ vote(codes[nearest], len(sizes))
+        confusion = (truth * sizes / np.maximum(tested, 1)).T @ votes
         totals = confusion.sum(axis=0) + confusion.sum(axis=1)
         return float(np.mean(2 * np.diag(confusion)[tested > 0] / totals[tested > 0]))

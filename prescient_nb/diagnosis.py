@@ -73,8 +73,9 @@ def diagnose(
         row["effective_share"] = 1 / np.square(softmax(paths.log_descendants)).sum() / first.n_obs
         row |= dict.fromkeys(["composition", "composition_floor", "outside", "agreement"], np.nan)
         if model.reference.labels:
+            shares = composition(model, seen)
             for name, cloud in (("composition", predicted), ("composition_floor", other)):
-                row[name] = np.abs(composition(model, cloud) - composition(model, seen)).sum() / 2
+                row[name] = np.abs(composition(model, cloud) - shares).sum() / 2
             row["outside"] = model.classifier.assess(paths.final)[1].mean()
             row["agreement"] = _agreement(model, first[:60], time, seed)
         concerns = {

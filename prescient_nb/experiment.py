@@ -8,14 +8,13 @@ __all__ = ['Cohort', 'Experiment']
 # %% ../nbs/library/experiment.ipynb #730cb6ce
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import torch
 from anndata import AnnData
-from scipy.special import softmax
 from torch import Tensor
 
 from .doses import Doses
@@ -23,7 +22,7 @@ from .effects import Outcome
 from .expression import subset
 from .messages import check_count, check_memory
 from .model import Model, check_model
-from .simulation import arrived, journey, seeded, start_rates, walk
+from .simulation import arrived, journey, start_rates, walk
 
 # %% ../nbs/library/experiment.ipynb #6177677a
 @dataclass(frozen=True, eq=False)
@@ -62,18 +61,17 @@ class Experiment:
         if cell_numbers and model.growth_map is None:
             raise ValueError("cell_numbers needs a model that was fitted with growth rates.")
         self.model, self.labels, self.n_cells = model, model.classifier.labels, n_cells
-        self.cell_numbers, noise = cell_numbers, seeded(seed)
-        trip, self.n_paths = journey(model, cells, start, until, 1), n_cells * n_replicates
+        trip, self.n_paths = journey(model, cells, start, until, 1, seed), n_cells * n_replicates
+        self.cell_numbers, noise = cell_numbers, trip.noise(0)
         longest = model.frame.grid(trip.starts.min(), trip.until)
         check_memory(
             12.0 * self.n_paths * len(longest) * trip.states.shape[1],
             f"Keeping {self.n_paths:,} control paths and their noise",
             "Lower n_cells or n_replicates.",
         )
-        log_n = start_rates(model, cells) * (trip.until - trip.starts)
-        drawn = np.random.default_rng(seed).choice(cells.n_obs, self.n_paths, p=softmax(log_n))
-        distinct, self.cell_of = np.unique(drawn, return_inverse=True)
-        self.cells, self._log_drawn = subset(cells, distinct), log_n[drawn]
+        drawn = trip.draw(cells, self.n_paths)
+        self.rows, self.cell_of = np.unique(drawn, return_inverse=True)  # the distinct start cells
+        self._rates, self._until = start_rates(model, cells)[drawn], trip.until
 
         at, hold = None if at is None else model.clock.time(at), model.clock.time(hold)
         if hold < 0:
@@ -103,27 +101,30 @@ class Experiment:
                 return kicks[-1]
 
             rows = np.flatnonzero(trip.starts[drawn] == first)
-            control = list(walk(model, model.frame.inner(trip.states[drawn[rows]]), grid, recorded))
+            x = model.frame.inner(trip.states[drawn[rows]], model.device)
+            control = list(walk(model, x, grid, recorded))
             self.cohorts.append(
                 Cohort(rows, grid, control, kicks, _step(grid, on), _step(grid, off))
             )
             self.member_of[rows] = np.arange(len(rows)) % model.network.n_members
-        self._expression = model.projection.read(self.cells)
+        expression, columns = model.projection.read(subset(cells, self.rows))
+        # The copy cuts the tie to the whole AnnData, which a worker would otherwise be sent.
+        self._expression = replace(expression, X=expression.X.copy()[:, columns])
         self._control: dict[float, Outcome] = {}
 
     def z_scores(self, genes: np.ndarray) -> np.ndarray:
         """Distinct start cells x genes: the measured z-scores."""
-        (expression, columns), projection = self._expression, self.model.projection
-        blocks = expression.z_scores(columns[genes], projection.mean[genes], projection.std[genes])
+        expression, projection = self._expression, self.model.projection
+        blocks = expression.z_scores(genes, projection.mean[genes], projection.std[genes])
         return np.concatenate([z for _, z in blocks])
 
     def _arm(self, cohort: Cohort, doses: Doses, z: np.ndarray) -> Iterator[Tensor]:
         """Positions at each time of the cohort's grid."""
         model, control, grid = self.model, cohort.control, cohort.grid
-        W = torch.tensor(model.projection.loadings[doses.genes], dtype=torch.float32)
-        gap = torch.tensor(
-            (doses.z - z[self.cell_of[cohort.rows]]) / model.frame.scale, dtype=torch.float32
-        )
+        loadings = model.projection.loadings[doses.genes]
+        to_dose = (doses.z - z[self.cell_of[cohort.rows]]) / model.frame.scale
+        inverse = np.linalg.pinv(loadings, rtol=1e-5)
+        W, gap, W_inverse = map(control[0].new_tensor, (loadings, to_dose, inverse))
 
         def push(step: int) -> Tensor:
             # By this step the twin's genes have changed by what its change of state decodes to.
@@ -136,7 +137,7 @@ class Experiment:
             (x,) = deque(walk(model, x, grid[step : step + 2], lambda _: next(kicks)), maxlen=1)
             # Top up what has faded, but never take back what the landscape has amplified.
             wanted = push(step + 1)
-            missing = wanted - (x - control[step + 1]) @ torch.linalg.pinv(W)
+            missing = wanted - (x - control[step + 1]) @ W_inverse
             x = x + (missing * (missing * wanted > 0)) @ W
         yield from walk(model, x, grid[cohort.off :], lambda _: next(kicks))
 
@@ -149,33 +150,46 @@ class Experiment:
     def control_paths(self) -> list[list[Tensor]]:
         return [cohort.control for cohort in self.cohorts]
 
-    def states(self, paths: list[list[Tensor]], time: float | None) -> np.ndarray:
-        """An arm's states at a time, or just after the perturbation."""
-        states = np.empty((self.n_paths, paths[0][0].shape[1]), np.float32)
+    def _states(self, paths: list[list[Tensor]], time: float | None) -> Tensor:
+        x = paths[0][0].new_empty(self.n_paths, paths[0][0].shape[1])
         for cohort, path in zip(self.cohorts, paths, strict=True):
             step = cohort.on if time is None else _step(cohort.grid, time)
-            states[cohort.rows] = arrived(self.model, path[step])
-        return states
+            x[torch.from_numpy(cohort.rows)] = path[step]
+        return arrived(self.model, x)
 
-    def _descendants(self, paths: list[list[Tensor]], time: float) -> np.ndarray:
-        model, log_n = self.model, -self._log_drawn  # undoes the weighting of the draw
-        assert model.growth_map is not None
+    def states(self, paths: list[list[Tensor]], time: float | None) -> np.ndarray:
+        """An arm's states at a time, or just after the perturbation."""
+        return self._states(paths, time).cpu().numpy()
+
+    def descendants(self, paths: list[list[Tensor]], time: float) -> np.ndarray:
+        """The cells that each path stands for, with growth counted as it was in the fit."""
+        growth, period, log_n = (
+            self.model.growth_map,
+            self.model.frame.period,
+            np.zeros(self.n_paths),
+        )
+        assert growth is not None
         for cohort, path in zip(self.cohorts, paths, strict=True):
-            steps = np.diff(cohort.grid[: _step(cohort.grid, time) + 1]) / model.frame.period
-            for x, dt in zip(path[1:], steps, strict=False):
-                log_n[cohort.rows] += model.growth_map(x).numpy() * dt
+            step, on, rates = _step(cohort.grid, time), cohort.on, self._rates[cohort.rows]
+            grid = cohort.grid[: step + 1]
+            if self.model.recipe.growth_mode == "path" and step:
+                gain = growth.along(path[1 : step + 1], grid / period).cpu().numpy()
+            else:  # the cell's own rate, changed by the difference between where it was and was put
+                change = (growth(path[on]) - growth(cohort.control[on])).cpu().numpy() / period
+                gain = rates * np.ptp(grid) + change * max(grid[-1] - cohort.grid[on], 0)
+            log_n[cohort.rows] = gain - rates * (self._until - grid[0])  # undoes the weighted draw
         return np.exp(log_n)
 
     def outcome(self, paths: list[list[Tensor]], time: float) -> Outcome:
         """Classify an arm at one time."""
         assess = self.model.classifier.assess
-        votes, outside = assess(self.states(paths, time))
-        at_first = assess(self.states(paths, None)[:100])[1]
+        votes, outside = assess(self._states(paths, time))
+        at_first = assess(self._states(paths, None)[:100])[1]
         members = [votes[self.member_of == member] for member in np.unique(self.member_of)]
         return Outcome(
             votes.reshape(-1, self.n_cells, len(self.labels)).mean(axis=1),
             np.array([each.mean(axis=0) for each in members]),
-            self._descendants(paths, time) @ votes if self.cell_numbers else np.zeros(0),
+            self.descendants(paths, time) @ votes if self.cell_numbers else np.zeros(0),
             float(max(outside.mean(), at_first.mean())),
         )
 

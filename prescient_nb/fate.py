@@ -14,12 +14,13 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 from scipy import stats
+from torch import Tensor
 
 from .data import prepared
 from .growth import clone_matrix
 from .messages import listing, lookup, suggestion
 from .model import Model, check_model
-from .simulation import arrived, journey, seeded, walk
+from .simulation import Block, arrived, journey, walk
 
 # %% ../nbs/06_fate_bias.ipynb #5f753d36
 def fate_counts(
@@ -35,12 +36,25 @@ def fate_counts(
 ) -> pd.DataFrame:  # cells x labels
     """How many of each cell's paths end as each cell type. Arguments are those of `simulate`."""
     classifier = check_model(model).classifier
-    trip, noise = journey(model, cells, start, until, n_paths), seeded(seed)
-    counts = np.zeros((cells.n_obs, len(classifier.labels)))
-    for paths, x, grid in trip.blocks(model, verbose):
-        (ends,) = deque(walk(model, x, grid, noise, model.checkpoints), maxlen=1)
-        votes = classifier.predict(arrived(model, ends))
-        np.add.at(counts, paths // n_paths, votes if share_ties else np.floor(votes))
+    trip = journey(model, cells, start, until, n_paths, seed)
+    classifier.build()
+    counts, moving = (
+        np.zeros((cells.n_obs, len(classifier.labels))),
+        trip.starts < trip.until,
+    )
+
+    def votes(states: np.ndarray | Tensor) -> np.ndarray:
+        shared = classifier.predict(states)
+        return shared if share_ties else np.floor(shared)
+
+    def ends(block: Block) -> np.ndarray:
+        (x,) = deque(walk(model, block.x, block.grid, block.noise, model.checkpoints), maxlen=1)
+        return votes(arrived(model, x))
+
+    for paths, result in trip.map(ends, verbose, only=moving):
+        np.add.at(counts, paths // n_paths, result)
+    if not moving.all():  # all the paths of a cell that is already at the end are alike
+        counts[~moving] = n_paths * votes(trip.states[~moving])
     return pd.DataFrame(counts, cells.obs_names, classifier.labels)
 
 # %% ../nbs/06_fate_bias.ipynb #c3f0f1e9

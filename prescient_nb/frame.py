@@ -6,7 +6,9 @@
 __all__ = ['Frame', 'graininess', 'frame_for', 'GrowthMap', 'growth_map']
 
 # %% ../nbs/library/frame.ipynb #ba168ef4
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,7 @@ import torch
 from scipy.spatial.distance import pdist, squareform
 from torch import Tensor
 
+from .hardware import CPU, tensor_on
 from .integrator import step_grid
 from .neighbors import nearest_centre, regions
 from .recipes import Recipe
@@ -31,11 +34,11 @@ class Frame:
     scale: float
     sigma: np.ndarray  # Noise in each dimension, in inner units
 
-    def inner(self, states: np.ndarray) -> Tensor:
-        return torch.from_numpy(((states - self.centre) / self.scale).astype(np.float32))
+    def inner(self, states: np.ndarray, device: torch.device = CPU) -> Tensor:
+        return torch.from_numpy(((states - self.centre) / self.scale).astype(np.float32)).to(device)
 
-    def outer(self, x: Tensor) -> np.ndarray:
-        return (x.detach().cpu().numpy() * self.scale + self.centre).astype(np.float32, copy=False)
+    def outer(self, x: Tensor) -> Tensor:
+        return x.detach() * self.scale + x.new_tensor(self.centre)
 
     def inner_time(self, time: Any) -> Any:
         return (time - self.times[0]) / self.period
@@ -46,14 +49,20 @@ class Frame:
 
 
 def graininess(snapshots: list[np.ndarray]) -> float:
-    """Nearest over typical distance within snapshots: 0 for a smooth sheet, towards 1 for pure noise."""
-    nearest = typical = 0.0
-    for cells in snapshots:
-        if len(cells) > 1:
-            distances = pdist(cells[np.random.default_rng(0).permutation(len(cells))[:256]])
-            nearest += np.sort(squareform(distances), axis=1)[:, 1].mean()
-            typical += distances.mean()
-    return float(nearest / typical) if typical else 0.0
+    """About 1 for shapeless clouds, and less for cells in clusters or on thin branches."""
+    rng, sums = np.random.default_rng(0), np.zeros((2, 2))
+    for snapshot in (each for each in snapshots if len(each) > 1):
+        for _ in range(4):
+            cells = snapshot[rng.permutation(len(snapshot))[:256]].astype(float)
+            # Random mixtures of the cells are Gaussian, with the cells' own covariance.
+            mixing = rng.normal(0, len(cells) ** -0.5, (len(cells), len(cells)))
+            for total, cloud in zip(
+                sums, (cells, mixing @ (cells - cells.mean(axis=0))), strict=True
+            ):
+                distances = pdist(cloud)
+                total += np.partition(squareform(distances), 1)[:, 1].mean(), distances.mean()
+    (nearest, typical), (gaussian_nearest, gaussian_typical) = sums
+    return float(nearest / typical * gaussian_typical / gaussian_nearest) if nearest else 0.0
 
 
 def frame_for(snapshots: list[np.ndarray], times: np.ndarray, unit: str, recipe: Recipe) -> Frame:
@@ -72,7 +81,7 @@ def frame_for(snapshots: list[np.ndarray], times: np.ndarray, unit: str, recipe:
     centre = pooled.mean(axis=0, dtype=float)
     multiple = recipe.noise
     if multiple is None:
-        multiple = float(np.clip(1.75 * graininess(snapshots), 0.1, 1.15))
+        multiple = float(np.interp(graininess(snapshots), [0.55, 0.95], [0.1, 1.15]))
     return Frame(times, span, recipe.dt * span, centre, scale, multiple * spread / scale)
 
 # %% ../nbs/library/frame.ipynb #ef8b55da
@@ -83,9 +92,27 @@ class GrowthMap:
     centres: np.ndarray
     rates: np.ndarray
 
+    @cached_property
+    def _copies(self) -> dict[torch.device, list[Tensor]]:
+        return {}
+
+    def __getstate__(self) -> dict[str, np.ndarray]:
+        return {"centres": self.centres, "rates": self.rates}
+
+    def on(self, device: torch.device) -> list[Tensor]:
+        """The centres and rates, copied to a device once."""
+        if device not in self._copies:
+            self._copies[device] = [tensor_on(device, a) for a in (self.centres, self.rates)]
+        return self._copies[device]
+
     def __call__(self, x: Tensor) -> Tensor:
-        centres, rates = (torch.as_tensor(a, device=x.device) for a in (self.centres, self.rates))
+        centres, rates = self.on(x.device)
         return rates[nearest_centre(x.detach(), centres)]
+
+    def along(self, path: Sequence[Tensor], grid: Sequence[float] | np.ndarray) -> Tensor:
+        """The log of the descendants gained on a path that reaches `path[i]` at `grid[i + 1]`."""
+        gains = [self(x) * float(dt) for x, dt in zip(path, np.diff(grid), strict=True)]
+        return torch.stack(gains).sum(dim=0)
 
 
 def growth_map(x: Tensor, rates: Tensor) -> GrowthMap:

@@ -21,7 +21,7 @@ from .data import prepared
 from .expression import Expression, choose_steps, gene_names, matrix_of, survey
 from .gene_sets import gene_set, match_genes
 from .messages import check_count, listing, lookup
-from .neighbors import Neighbors, neighbor_graph
+from .neighbors import Neighbors, neighbors_in_parts
 from .times import DAYS_IN, convert, unit_named
 
 # %% ../nbs/02_growth.ipynb #34e0a920
@@ -105,7 +105,7 @@ def estimate_growth(
     values = survey(X)
     steps = choose_steps(values, data.options["normalize"])
     expression = Expression(X, values.cell_totals, *steps)
-    neighbors = neighbor_graph(data.states, n_neighbors)
+    neighbors = neighbors_in_parts(data.states, n_neighbors)
     b, d = (
         logistic_rate(smooth(expression.score(c), neighbors), max_rate) for c in columns.values()
     )

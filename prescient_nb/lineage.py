@@ -26,11 +26,14 @@ class Lineage:
     mate: Tensor
     step: Tensor  # The step of the whole grid at which the mate was seen
 
+    def to(self, device: torch.device) -> "Lineage":
+        return Lineage(*(each.to(device) for each in vars(self).values()))
+
     def score(self, network: Potential, data: Snapshots, generator: torch.Generator) -> Tensor:
         """The energy score of one batch, summed over members."""
         shape = network.n_members, 32
         pairs = torch.randint(len(self.start), shape, generator=generator, device=generator.device)
-        grid, sigma = np.unique(np.concatenate(data.grids)), self.start.new_tensor(data.frame.sigma)
+        grid, sigma = np.unique(np.concatenate(data.grids)), data.sigma
         path = euler_maruyama(
             network.drift(), self.start[pairs].repeat(1, 2, 1), grid, sigma, gaussian(generator)
         )
@@ -54,5 +57,4 @@ def lineage_of(
     mates = later[members.indices[members.indptr[clone] + rng.integers(sizes[clone])]]
     ends = np.cumsum([len(grid) - 1 for grid in data.grids]) - 1
     step = torch.tensor(ends[np.searchsorted(data.frame.times, times[mates]) - 1])
-    device = data.x[0].device
-    return Lineage(data.x[0][cell], data.frame.inner(states[mates]).to(device), step.to(device))
+    return Lineage(data.x[0][cell], data.frame.inner(states[mates]), step)

@@ -19,6 +19,7 @@ from anndata import AnnData
 from .classifier import Classifier
 from .data import Prepared
 from .frame import Frame, GrowthMap
+from .hardware import device_named
 from .messages import check_choice, check_type
 from .potential import Potential, potential_from
 from .projection import Projection
@@ -106,6 +107,11 @@ class Model:
     status: str  # "complete", "interrupted" or "diverged"
 
     @property
+    def device(self) -> torch.device:
+        """Where its paths are simulated and classified."""
+        return self.network.w["W1"].device
+
+    @property
     def genes(self) -> pd.Index:
         """The genes that make the state."""
         return pd.Index(self.projection.genes, dtype=object)
@@ -142,7 +148,7 @@ class Model:
             raise ValueError("Fates need cell types. Give pn.prepare a label_key, and fit again.")
         known = cells.codes >= 0
         states = cells.states if known.all() else cells.states[known]
-        return Classifier(states, cells.codes[known], cells.labels)
+        return Classifier(states, cells.codes[known], cells.labels, device=self.device)
 
     def states_of(self, cells: AnnData) -> np.ndarray:
         """The cells' states in this model's coordinates."""
@@ -163,18 +169,19 @@ class Model:
         return convert(clock.times(cells.obs), clock.unit, self.clock.unit)
 
     def _everywhere(self, states: np.ndarray, time: Any) -> tuple[torch.Tensor, float]:
-        x = self.frame.inner(np.atleast_2d(states)).expand(self.network.n_members, -1, -1)
+        x = self.frame.inner(np.atleast_2d(states), self.device)
+        x = x.expand(self.network.n_members, -1, -1)
         middle = self.times[[0, -1]].mean()
         return x, float(self.frame.inner_time(middle if time is None else self.clock.time(time)))
 
     def potential(self, states: np.ndarray, time: Any = None) -> np.ndarray:
         """The members' mean height at each state, at `time` or else half way through."""
-        height = self.network(*self._everywhere(states, time)).mean(dim=0).numpy()
+        height = self.network(*self._everywhere(states, time)).mean(dim=0).cpu().numpy()
         return height * self.frame.scale**2 / self.frame.period
 
     def drift(self, states: np.ndarray, time: Any = None) -> np.ndarray:
         """The members' mean drift at each state, in state units per unit of time."""
-        drift = self.network.drift()(*self._everywhere(states, time)).mean(dim=0).numpy()
+        drift = self.network.drift()(*self._everywhere(states, time)).mean(dim=0).cpu().numpy()
         return drift * self.frame.scale / self.frame.period
 
     def member(self, index: int) -> "Model":
@@ -183,10 +190,25 @@ class Model:
         if self.network.n_members == 1:
             return self
         weights = {name: array[[index]] for name, array in self.network.arrays().items()}
-        alone = replace(self, network=potential_from(weights), checkpoints=None)
+        alone = replace(self, network=potential_from(weights, self.device), checkpoints=None)
         if self.reference.labels:
             vars(alone)["classifier"] = self.classifier  # share the search index
         return alone
+
+    def to(
+        self,
+        device: str,  # `"cpu"`, a CUDA device, or `"auto"` for a CUDA device if there is one
+    ) -> "Model":
+        """The same model on another device."""
+        where, late = device_named(device), self.checkpoints
+        return replace(
+            self,
+            network=potential_from(self.network.arrays(), where),
+            checkpoints=late and potential_from(late.arrays(), where),
+        )
+
+    def __getstate__(self) -> dict[str, Any]:  # a worker builds a search index of its own
+        return {name: value for name, value in vars(self).items() if name != "classifier"}
 
     def save(self, path: str | os.PathLike) -> None:
         """Write the model to one file, which `load` reads."""
@@ -224,7 +246,11 @@ def check_model(model: Any) -> Model:
     return model
 
 
-def load(path: str | os.PathLike) -> Model:
+def load(
+    path: str | os.PathLike,
+    *,
+    device: str = "auto",  # A CUDA device if there is one, wherever the model was fitted
+) -> Model:
     """Read a saved model."""
     tree = read_tree(path, "model")
     return Model(
@@ -238,4 +264,4 @@ def load(path: str | os.PathLike) -> Model:
         settings=tree["settings"],
         losses=tree["losses"],
         status=tree["status"],
-    )
+    ).to(device)

@@ -78,7 +78,7 @@ class Run:
     @torch.no_grad()
     def set_weights(self, arrays: dict[str, np.ndarray]) -> None:
         for name, weight in self.network.w.items():
-            weight.copy_(torch.tensor(arrays[name]))
+            weight.copy_(torch.tensor(arrays[name], device=weight.device))
 
     def save(self, path: str | os.PathLike) -> None:
         tree = {

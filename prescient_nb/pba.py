@@ -8,7 +8,9 @@ __all__ = ['EXACT_ORDER_CELLS', 'potential', 'hopping', 'population_balance', 'p
 
 # %% ../nbs/08_pba.ipynb #b50d1d2f
 from collections.abc import Iterable, Mapping
+from concurrent.futures import Executor
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -19,6 +21,7 @@ from scipy.sparse.csgraph import connected_components
 
 from .boundaries import Boundaries, built_boundaries, cell_graph, given_boundaries
 from .chains import Chain, laplace_solve
+from .executors import check_executor, dispatched
 from .messages import check_choice, check_count, check_memory, listing, progress
 
 # %% ../nbs/08_pba.ipynb #377efb70
@@ -224,31 +227,47 @@ def diffusion_sweep(
     return pd.DataFrame({"diffusion": values, "multipotent": shares})
 
 # %% ../nbs/08_pba.ipynb #c6881c71
+def _reweighted(
+    A: sparse.csr_matrix,
+    ends: Boundaries,
+    component: np.ndarray,
+    D: float,
+    convention: str,
+    exact: bool,
+    seed: np.random.SeedSequence,
+) -> np.ndarray:
+    """One round: the fates and order when each cell has a random weight."""
+    w = np.random.default_rng(seed).exponential(size=A.shape[0])
+    S = ends.S * w[:, None] * ends.S.sum(axis=0) / (w @ ends.S)  # the fates keep their shares
+    R = (ends.R + ends.S.sum(axis=1)) * w - S.sum(axis=1)
+    weighted = (sparse.diags(w) @ A @ sparse.diags(w)).tocsr()
+    again = Boundaries(R, S, ends.origin * w, ends.fates)
+    solution = replace(_solve(weighted, again, component, D, convention)[0], size=w)
+    return np.column_stack([solution.fates(), solution.order(exact)])
+
+
 def pba_bootstrap(
     adata: AnnData,  # After `population_balance`
     n_rounds: int = 50,
     *,
     seed: int = 0,
+    executor: Executor | None = None,  # Run the rounds on this pool of workers
     verbose: bool = True,  # Show a progress bar
 ) -> pd.DataFrame:  # A row for each cell; `low` and `high` for each fate and for `pba_time`
     """95% intervals for fates and order, by the Bayesian bootstrap."""
     check_count(2, n_rounds=n_rounds)
-    fitted, rng, rounds = _stored(adata), np.random.default_rng(seed), []
+    check_count(0, seed=seed)
+    check_executor(executor)
+    fitted, rounds = _stored(adata), []
     ends, exact = fitted.ends, "passage" in adata.uns["pba"]["order"]
     names = [*ends.fates, "pba_time"]
     check_memory(16.0 * n_rounds * adata.n_obs * len(names), "These rounds", "Lower n_rounds.")
     component = _components(fitted.A, ends, adata.obs_names)
+    job = partial(_reweighted, fitted.A, ends, component, fitted.D, fitted.convention, exact)
+    seeds = np.random.SeedSequence(seed).spawn(n_rounds)
     with progress("Bootstrap", n_rounds, verbose) as bar:
-        for _ in range(n_rounds):
-            w = rng.exponential(size=adata.n_obs)
-            S = (
-                ends.S * w[:, None] * ends.S.sum(axis=0) / (w @ ends.S)
-            )  # the fates keep their shares
-            R = (ends.R + ends.S.sum(axis=1)) * w - S.sum(axis=1)
-            A = (sparse.diags(w) @ fitted.A @ sparse.diags(w)).tocsr()
-            again = Boundaries(R, S, ends.origin * w, ends.fates)
-            solution = replace(_solve(A, again, component, fitted.D, fitted.convention)[0], size=w)
-            rounds.append(np.column_stack([solution.fates(), solution.order(exact)]))
+        for result in dispatched(job, seeds, executor):
+            rounds.append(result)
             bar.update()
     bounds = np.percentile(rounds, [2.5, 97.5], axis=0).transpose(1, 2, 0).reshape(adata.n_obs, -1)
     return pd.DataFrame(

@@ -100,7 +100,7 @@ def perturb(
     n_cells: int = 200,  # Cells in each replicate, drawn with replacement
     n_replicates: int = 10,
     test: str = "paired",  # Which t-test gives `p`: `"paired"` or `"welch"`
-    cell_numbers: bool = False,  # Also compare numbers of cells, with growth along the paths
+    cell_numbers: bool = False,  # Also compare numbers of cells, with growth as in the fit
     seed: int = 0,
 ) -> pd.DataFrame:  # A row for each fate; see the columns
     """Compare the fates of perturbed cells with those of the same cells left alone."""

@@ -62,7 +62,7 @@ def fate_map(
     ax = canvas.axes(ax)
     canvas.backdrop(ax)
     name = str(fate.name) if "bias" in str(fate.name) else f"P({fate.name})"
-    canvas.shade(ax, values, name, cmap="Spectral_r", vmin=0, vmax=1)
+    canvas.shade(ax, values, name, cmap="viridis", vmin=0, vmax=1)
     return ax
 
 # %% ../nbs/library/plotting.ipynb #335d754f

@@ -92,6 +92,9 @@ def flat_potential(
     return Potential(weights)
 
 
-def potential_from(arrays: Mapping[str, np.ndarray]) -> Potential:
+def potential_from(
+    arrays: Mapping[str, np.ndarray], device: torch.device | None = None
+) -> Potential:
     """A fixed landscape with these weights."""
-    return Potential({name: torch.tensor(a) for name, a in arrays.items()}).requires_grad_(False)
+    weights = {name: torch.tensor(a, device=device) for name, a in arrays.items()}
+    return Potential(weights).requires_grad_(False)

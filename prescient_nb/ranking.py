@@ -30,8 +30,8 @@ from .simulation import walk
 def _soft_vote(model: Model, x: Tensor, wanted: list[int]) -> Tensor:
     classifier = model.classifier
     voters = np.random.default_rng(0).permutation(len(classifier.codes))[:2000]
-    y = model.frame.inner(classifier.states[voters])
-    is_fate = torch.tensor(np.isin(classifier.codes[voters], wanted), dtype=torch.float32)
+    y = model.frame.inner(classifier.states[voters], x.device)
+    is_fate = y.new_tensor(np.isin(classifier.codes[voters], wanted))
     variance = 0.15 * y.var(dim=0).max()
     return ((x @ y.T - 0.5 * y.square().sum(dim=1)) / variance).softmax(dim=1) @ is_fate
 
@@ -39,13 +39,13 @@ def _soft_vote(model: Model, x: Tensor, wanted: list[int]) -> Tensor:
 def _slopes(experiment: Experiment, wanted: list[int]) -> tuple[np.ndarray, np.ndarray]:
     """For each gene, the first-order effect at dose d is `d * slope - offset`."""
     model = experiment.model
-    gradient = np.zeros((experiment.cells.n_obs, model.projection.loadings.shape[1]))
+    gradient = np.zeros((len(experiment.rows), model.projection.loadings.shape[1]))
     for cohort in experiment.cohorts:
         with torch.enable_grad():
             start, kicks = cohort.control[0].clone().requires_grad_(), iter(cohort.kicks)
             (end,) = deque(walk(model, start, cohort.grid, lambda _: next(kicks)), maxlen=1)  # noqa: B023
             (slope,) = torch.autograd.grad(_soft_vote(model, end, wanted).sum(), start)
-        np.add.at(gradient, experiment.cell_of[cohort.rows], slope.numpy())
+        np.add.at(gradient, experiment.cell_of[cohort.rows], slope.cpu().numpy())
     along = gradient @ model.projection.loadings.T / (model.frame.scale * experiment.n_paths)
     return along.sum(axis=0), (along * experiment.z_scores(np.arange(along.shape[1]))).sum(axis=0)
 

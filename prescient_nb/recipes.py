@@ -36,6 +36,7 @@ class Recipe:
     growth_mode: str = "auto"
     clone_weight: float = 1.0
     tau: float = 0.0
+    roll_every: int = 5
     pretrain_steps: int = 0
 
     @property
@@ -98,6 +99,8 @@ def recipe_for(preset: str, **settings: Any) -> Recipe:
     recipe = replace(PRESETS[preset], **settings)
     check_count(steps=recipe.steps, n_members=recipe.n_members, width=recipe.width)
     check_count(0, pretrain_steps=recipe.pretrain_steps)
+    # A checkpoint is saved every 100 steps, and holds no rolled sample.
+    check_choice("roll_every", recipe.roll_every, [n for n in range(1, 101) if 100 % n == 0])
     check_choice("growth_mode", recipe.growth_mode, ["auto", "start", "path"])
     if recipe.paper and recipe.energy:
         raise ValueError(

@@ -10,7 +10,9 @@ import hashlib
 import os
 import time
 import warnings
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable
+from concurrent.futures import Executor
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +22,13 @@ from anndata import AnnData
 
 from .doses import Dose, Doses, doses_of, gene_list, why_untestable
 from .effects import Outcome, tidy
+from .executors import check_executor, dispatched
 from .gene_sets import gene_set, match_genes
+from .hardware import threaded
 from .messages import check_count, listing, progress
 from .perturbation import Models, Trials
 from .projection import Projection
+from .simulation import BLOCK
 from .storage import read_tree, write_tree
 
 # %% ../nbs/library/screening.ipynb #a650e9ca
@@ -76,15 +81,27 @@ def _identity(trials: Trials, z: Dose) -> str:
         digest.update(experiment.model.reference.codes.tobytes())
         for cohort in experiment.cohorts:  # the control's ends depend on the model, cells and seed
             digest.update(
-                repr((cohort.on, cohort.off)).encode() + cohort.control[-1].numpy().tobytes()
+                repr((cohort.on, cohort.off)).encode() + cohort.control[-1].cpu().numpy().tobytes()
             )
     return digest.hexdigest()
+
+
+def _outcomes(
+    trials: Trials, arms: list[Doses], executor: Executor | None
+) -> Generator[list[Outcome], None, None]:
+    for time_read in trials.first.times:  # this builds the classifier, before threads share it
+        trials.control(time_read)
+    if executor is None and trials.first.n_paths <= BLOCK:  # a larger arm keeps all threads busy
+        yield from threaded(trials.outcomes, arms, trials.first.model.device)
+    else:
+        yield from dispatched(trials.outcomes, arms, executor, bundle=20)
 
 
 def _run(
     trials: Trials,
     arms: dict[str, Doses],
     identity: str,
+    executor: Executor | None,
     checkpoint: str | os.PathLike | None,
     verbose: bool,
 ) -> dict[str, list[Outcome]]:
@@ -111,9 +128,12 @@ def _run(
 
     saved, waiting = save(), [gene for gene in arms if gene not in done]
     try:
-        with progress("Screening", len(arms), verbose, len(arms) - len(waiting)) as bar:
-            for gene in waiting:
-                done[gene] = trials.outcomes(arms[gene])
+        with (
+            progress("Screening", len(arms), verbose, len(arms) - len(waiting)) as bar,
+            closing(_outcomes(trials, [arms[gene] for gene in waiting], executor)) as results,
+        ):
+            for gene, outcomes in zip(waiting, results, strict=True):
+                done[gene] = outcomes
                 if time.monotonic() - saved > _SAVE_SECONDS:
                     saved = save()
                 bar.update()
@@ -131,6 +151,7 @@ def screen(
     max_q: float = 0.01,  # A hit has a smaller `q`,
     min_log2fc: float = 0.5,  # and a larger `log2fc`
     n_background: int = 40,  # Random genes for `matched_rank`; 0 for none
+    executor: Executor | None = None,  # Run the genes on this pool of workers
     checkpoint: str | os.PathLike | None = None,  # A file to save progress to, and to resume from
     seed: int = 0,
     verbose: bool = True,  # Show a progress bar
@@ -143,6 +164,7 @@ def screen(
     Genes that cannot be tested are named in a warning, and with their reasons in `attrs["untested"]`.
     """
     check_count(0, n_background=n_background)
+    check_executor(executor)
     trials = Trials(model, cells, seed=seed, **options)
     projection = trials.projection
     tested, untested = _requested(projection, genes)
@@ -154,7 +176,7 @@ def screen(
         )
     background = _background(projection, n_background, seed)
     arms = {gene: doses_of(projection, gene, z) for gene in [*tested, *background]}
-    done = _run(trials, arms, _identity(trials, z), checkpoint, verbose)
+    done = _run(trials, arms, _identity(trials, z), executor, checkpoint, verbose)
 
     level = pd.Series(projection.mean, projection.genes)[list(arms)]
     blocks = [

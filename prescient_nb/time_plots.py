@@ -18,6 +18,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from .canvas import Canvas, axes, legend, literal
+from .diagnosis import composition as shares_of
 from .fate import positions_of
 from .gene_trends import expression_along
 from .messages import lookup
@@ -40,7 +41,7 @@ def composition(
         np.union1d(np.linspace(times.min(), times.max(), 9), times),
     )
     clouds = (population(model, first, 1000, until=time, seed=seed) for time in grid)
-    predicted = np.array([model.classifier.predict(cloud).mean(axis=0) for cloud in clouds])
+    predicted = np.array([shares_of(model, cloud) for cloud in clouds])
     types = lookup(adata.obs, model.settings["label_key"], "obs").to_numpy()
     observed = pd.crosstab(times, types, normalize="index").reindex(columns=labels, fill_value=0)
     shown, lines = range(len(labels)) if fates is None else positions_of(fates, labels), []

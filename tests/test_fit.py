@@ -54,14 +54,13 @@ def test_paper_objective_equals_its_textbook_form(adata):
         obs.true_growth.to_numpy(),
         "day",
         recipe,
-        torch.device("cpu"),
     )
     generator = torch.Generator().manual_seed(0)
     network = flat_potential(10, 16, generator)
     with torch.no_grad():
         network.w["w3"].normal_(generator=generator)
     state, w = generator.get_state(), {name: weight[0] for name, weight in network.w.items()}
-    ours = training.objective(network, data, generator, 0)[0]
+    ours = training.objective(network, data, generator, 0, {})[0]
 
     def psi(x):
         return (
@@ -93,12 +92,10 @@ def test_paper_objective_equals_its_textbook_form(adata):
 
 def test_pretraining_steps_down_the_contrast(adata):
     model = pn.fit(adata, **{**TINY_PAPER, "pretrain_steps": 1}, steps=1, learning_rate=1e-30)
-    cpu, generator = torch.device("cpu"), torch.Generator().manual_seed(0)
-    data = snapshots_of(
-        adata.obsm["X_state"], adata.obs.day.to_numpy(), None, "day", model.recipe, cpu
-    )
+    generator = torch.Generator().manual_seed(0)
+    data = snapshots_of(adata.obsm["X_state"], adata.obs.day.to_numpy(), None, "day", model.recipe)
     flat = flat_potential(10, 8, generator)
-    (slope,) = torch.autograd.grad(training.contrast(flat, data, generator, 50), flat.w["w3"])
+    (slope,) = torch.autograd.grad(training.contrast(flat, data, generator, -1, {}), flat.w["w3"])
     np.testing.assert_allclose(weights(model)["w3"], -1e-9 * slope, rtol=1e-4)
 
 
@@ -114,10 +111,10 @@ def test_paper_fates_average_late_checkpoints(adata, early):
 def interrupt_at(monkeypatch, stop):
     objective = training.objective
 
-    def interrupted(network, data, generator, step, lineage):
+    def interrupted(network, data, generator, step, *rest):
         if step == stop:
             raise KeyboardInterrupt
-        return objective(network, data, generator, step)
+        return objective(network, data, generator, step, *rest)
 
     monkeypatch.setattr(training, "objective", interrupted)
 
@@ -213,11 +210,24 @@ def test_unusable_data(adata, _counts):
         pn.fit(adata[adata.obs.day == 2])
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
-def test_fit_on_a_gpu_loads_on_a_cpu(adata, early, tmp_path):
-    pn.fit(adata, growth_key="true_growth", device="cuda").save(tmp_path / "run.model")
-    fates = pn.fates(pn.load(tmp_path / "run.model"), early)
-    assert fates["A"].corr(early.obsm["true_fates"]["A"]) > 0.8
+@pytest.mark.parametrize("n_pcs", [3, 10])
+def test_few_components_do_not_make_fates_look_certain(n_pcs):
+    adata = pn.synthetic.branching(600, seed=21)
+    pn.prepare(adata, "day", "cell_type", n_pcs=n_pcs, verbose=False)
+    model, early = pn.fit(adata, growth_key="true_growth", n_members=2), adata[:200]
+    error = pn.fates(model, early)["A"] - early.obsm["true_fates"]["A"]
+    assert error.abs().mean() < 0.14  # calling every cell for its likelier fate gives 0.27
+
+
+def test_paper_fit_resumes_between_rolled_samples(adata, tmp_path, monkeypatch):
+    settings = {"preset": "paper", "steps": 110, "pretrain_steps": 3, "width": 4, "dt": 1.0}
+    settings |= {"roll_every": 50, "batch_size": 10}
+    unbroken = pn.fit(adata, **settings)
+    with monkeypatch.context() as patched, pytest.warns(UserWarning, match="Interrupted"):
+        interrupt_at(patched, 104)
+        pn.fit(adata, checkpoint=tmp_path / "fit", **settings)
+    resumed = pn.fit(adata, checkpoint=tmp_path / "fit", **settings)
+    np.testing.assert_equal(weights(resumed), weights(unbroken))
 
 
 def test_large_or_clonal_rates_are_not_compounded_along_paths(adata):

@@ -7,6 +7,7 @@ import pytest
 import prescient_nb as pn
 from prescient_nb.doses import doses_of
 from prescient_nb.experiment import Experiment
+from prescient_nb.hardware import threads
 from prescient_nb.perturbation import Trials
 
 SMALL = {"n_cells": 50, "n_replicates": 4}
@@ -32,7 +33,7 @@ def test_knockout_equals_zeroed_counts(counts):
     model = pn.fit(counts, steps=1)
     experiment = Experiment(model, counts[:20], **SMALL)
     arm = experiment.paths(doses_of(model.projection, ["Drva1", "Stem2"], "knockout"))
-    zeroed = experiment.cells.copy()
+    zeroed = counts[experiment.rows].copy()
     zeroed.X = zeroed.X.toarray() * ~zeroed.var_names.isin(["Drva1", "Stem2"])
     expected = model.projection.transform(zeroed)[experiment.cell_of]
     np.testing.assert_allclose(experiment.states(arm, None), expected, atol=1e-4)
@@ -49,6 +50,16 @@ def test_more_of_a_fast_growing_fate_means_more_cells(model, early):
         "fate"
     )
     assert table.cells_log2fc["A"] > 0 > table.cells_log2fc["B"]
+
+
+def test_cell_numbers_follow_the_fits_kind_of_growth(adata, early):
+    """With start weights the draw has already counted all growth, so each control path is one cell."""
+    model = pn.fit(adata, growth_key="true_growth", growth_mode="start", steps=30)
+    experiment = Experiment(model, early, cell_numbers=True, **SMALL)
+    np.testing.assert_allclose(experiment.descendants(experiment.control_paths, 6), 1)
+    for gene, sign in (("Drva", 1), ("Drvb", -1)):  # A cells multiply faster
+        arm = experiment.paths(doses_of(model.projection, [f"{gene}{i + 1}" for i in range(5)], 5))
+        assert 0.05 < sign * np.log(experiment.descendants(arm, 6)).mean() < 4 * 0.3
 
 
 def test_leaving_the_data_is_reported(model, early):
@@ -106,6 +117,7 @@ def test_several_seeds_agree_on_a_driver(model, adata, early):
     assert pn.perturb(other, early, "Drva1", **SMALL).agreement.isna().all()
 
 
+@threads(1)  # so that the genes are begun in order
 def test_screen_resumes(model, early, tmp_path, monkeypatch):
     genes, options = (
         list(model.genes[:6]),

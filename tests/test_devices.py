@@ -1,0 +1,87 @@
+"""Work stays on the model's device. Each test runs on a stand-in, and on CUDA if there is a GPU."""
+
+from contextlib import nullcontext
+
+import mock_device
+import numpy as np
+import pytest
+import torch
+
+import prescient_nb as pn
+
+NEEDS_CUDA = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
+
+
+@pytest.fixture(params=["stand-in", pytest.param("cuda", marks=NEEDS_CUDA)])
+def gpu(request):
+    """A context in which `device="auto"` is not the CPU."""
+    return nullcontext if request.param == "cuda" else mock_device.mock_gpu
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"clone_key": "clone", "hamilton_jacobi": 0.01},
+        {"preset": "paper", "width": 8, "pretrain_steps": 1},
+    ],
+)
+def test_a_fit_on_a_gpu_resumes_there_and_loads_on_a_cpu(gpu, adata, early, tmp_path, settings):
+    options = {"growth_key": "true_growth", "steps": 3, "checkpoint": tmp_path / "fit", **settings}
+    states = early.obsm["X_state"]
+    with gpu():
+        pn.fit(adata, **options)
+        model = pn.fit(adata, **options)
+        model.save(tmp_path / "run.model")
+        drift, height = model.drift(states), model.potential(states)
+    loaded = pn.load(tmp_path / "run.model", device="cpu")
+    assert model.device.type != "cpu" == loaded.device.type and drift.any()
+    np.testing.assert_allclose(loaded.drift(states), drift, atol=1e-4)
+    np.testing.assert_allclose(loaded.potential(states), height, atol=1e-3)
+
+
+def test_predictions_equal_the_cpus_within_sampling_error(gpu, model, early):
+    def predictions(model):
+        held = pn.perturb(model, early, "Drva1", at=3, hold=1, cell_numbers=True)
+        ranks = pn.rank_genes(model, early, "A", confirm=1).set_index("gene").first_order
+        return (
+            pn.fates(model, early, n_paths=1000).mean(),
+            pn.fates(model.member(1), early, start=6),
+            pn.simulate(model, early, n_paths=50).log_descendants.mean(),
+            held.difference,
+            pn.screen(model, early, ["Drva1", "Drvb1"], n_background=0).difference,
+            ranks.sort_index(),
+            model.classifier.macro_f1,
+        )
+
+    with gpu():
+        moved = model.to("auto")
+        theirs = predictions(moved)
+        assert moved.classifier.neighbors.device == moved.device != torch.device("cpu")
+    for ours, other in zip(predictions(model.to("cpu")), theirs, strict=True):
+        np.testing.assert_allclose(ours, other, atol=0.04)
+
+
+def test_longer_paths_cost_no_more_synchronisations(model, adata, early):
+    def count(call, *arguments, **options):
+        mock_device.synchronisations.clear()
+        call(*arguments, **options)
+        return len(mock_device.synchronisations)
+
+    with mock_device.mock_gpu():
+        moved = model.to("auto")
+        for call, options in ((pn.fates, {}), (pn.simulate, {"final_only": True})):
+            _, short, long = (count(call, moved, early, until=t, **options) for t in (3, 3, 9))
+            assert short == long > 0
+        short, long = (
+            count(pn.fit, adata, growth_key="true_growth", steps=1, dt=dt) for dt in (0.5, 0.05)
+        )
+        assert short == long > 0
+
+
+def test_the_stand_in_refuses_what_cuda_would():
+    with mock_device.mock_gpu():
+        x = torch.ones(3, device=mock_device.DEVICE)
+        with pytest.raises(RuntimeError, match="two devices"):
+            x + torch.ones(3)
+        with pytest.raises((RuntimeError, TypeError)):
+            x.numpy()

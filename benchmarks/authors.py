@@ -4,19 +4,29 @@ import contextlib
 import io
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import torch
 from anndata import AnnData
+from annoy import AnnoyIndex
 
 sys.path.append(str(Path(__file__).parents[1] / ".peers"))
 from prescient.train import model as their_model
 from prescient.train import util as their_util
 from prescient.train.run import run as their_run
 
-__all__ = ["SETTINGS", "advance", "their_model", "their_util", "train", "weights_of"]
+__all__ = [
+    "SETTINGS",
+    "advance",
+    "annoy_classifier",
+    "their_model",
+    "their_util",
+    "train",
+    "weights_of",
+]
 SETTINGS = {
     "activation": "softplus",
     "layers": 2,
@@ -76,6 +86,16 @@ def advance(network: torch.nn.Module, states: np.ndarray, days: float) -> np.nda
     for _ in range(round(days / 0.1)):
         x = network._step(x, dt=0.1, z=0.1 * torch.randn_like(x)).detach()
     return x.numpy()
+
+
+def annoy_classifier(adata: AnnData) -> Callable[[np.ndarray], list[int]]:
+    """The commonest type among 20 neighbours, by annoy's default search, one state at a time."""
+    states, codes = adata.obsm["X_state"], adata.obs.cell_type.cat.codes.to_numpy()
+    index = AnnoyIndex(states.shape[1], "euclidean")
+    for i, state in enumerate(states):
+        index.add_item(i, state)
+    index.build(10)
+    return lambda ends: [np.bincount(codes[index.get_nns_by_vector(x, 20)]).argmax() for x in ends]
 
 
 def weights_of(network: torch.nn.Module, gradients: bool = False) -> dict[str, np.ndarray]:

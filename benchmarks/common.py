@@ -1,6 +1,6 @@
 """The data and the stopwatch that the benchmarks share."""
 
-import resource
+import re
 import subprocess
 import tempfile
 import time
@@ -8,8 +8,9 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 from anndata import AnnData
 
 import prescient_nb as pn
@@ -51,8 +52,38 @@ def timed(call: Callable[..., Any], *args: Any, **options: Any) -> tuple[float, 
     return time.perf_counter() - start, result
 
 
+def side_by_side(*stopwatches: Callable[[], float], rounds: int = 3) -> np.ndarray:
+    """Each one's median seconds. They take turns, so that a slow spell of the machine hits them all."""
+    return np.median([[seconds() for seconds in stopwatches] for _ in range(rounds)], axis=0)
+
+
+def multiply_rate() -> float:
+    """The float32 operations per second of a large matrix product, at the best of five tries."""
+    import torch
+
+    square = torch.ones(2000, 2000)
+    return 2 * 2000**3 / min(timed(torch.mm, square, square)[0] for _ in range(5))
+
+
+class Measurement(NamedTuple):
+    seconds: float
+    peak: float  # The whole process's highest memory during the call, in GB
+    result: Any
+
+
+def _peak() -> float:
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) * 1024 / 1e9
+
+
+def measured(call: Callable[..., Any], *args: Any, **options: Any) -> Measurement:
+    """Time a call, and watch its memory. Needs Linux."""
+    Path("/proc/self/clear_refs").write_text("5")  # resets the high-water mark
+    seconds, result = timed(call, *args, **options)
+    return Measurement(seconds, _peak(), result)
+
+
 def _with_peak(call: Callable[..., Any], args: tuple) -> tuple[Any, float]:
-    return call(*args), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+    return call(*args), _peak()
 
 
 def in_fresh_process(call: Callable[..., Any], *args: Any) -> tuple[Any, float]:

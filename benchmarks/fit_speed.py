@@ -1,10 +1,12 @@
-"""A default fit against the authors' full recipe, which is extrapolated from 20 steps of each kind."""
+"""A default fit against the authors' full recipe, which is extrapolated from a few of its steps."""
 
+import numpy as np
 import pandas as pd
+from anndata import AnnData
 
 import prescient_nb as pn
 from benchmarks import authors
-from benchmarks.common import in_fresh_process, paper_size, task, timed
+from benchmarks.common import in_fresh_process, paper_size, side_by_side, task, timed
 
 DATA = {"Semrau": lambda: task("Semrau"), "paper's size (synthetic)": paper_size}
 
@@ -14,16 +16,26 @@ def first_fit(name: str) -> float:
     return timed(fit, adata)[0]
 
 
+def steps_side_by_side(adata: AnnData) -> np.ndarray:
+    """Seconds a step: theirs, the paper preset's, and the preset's with a new rolled sample each step."""
+    paper = {"preset": "paper", "steps": 5, "pretrain_steps": 0}
+    five_steps = side_by_side(
+        lambda: timed(authors.train, adata, steps=5, tau=1e-6)[0],
+        lambda: timed(pn.fit, adata, **paper)[0],
+        lambda: timed(pn.fit, adata, **paper, roll_every=1)[0],
+    )
+    return five_steps / 5
+
+
 def run() -> pd.DataFrame:
     rows = {}
     authors.train(task("Chu"), steps=1)  # their start-up costs are not extrapolated
     for name, load in DATA.items():
         ours, peak = in_fresh_process(first_fit, name)
         adata = load()
-        pretraining = timed(authors.train, adata, steps=0, pretrain_steps=20)[0] / 20
-        step = timed(authors.train, adata, steps=20, tau=1e-6)[0] / 20
-        plain = timed(authors.train, adata, steps=20)[0] / 20
-        our_step = timed(pn.fit, adata, preset="paper", steps=20, pretrain_steps=0)[0] / 20
+        pretraining = timed(authors.train, adata, steps=0, pretrain_steps=10)[0] / 10
+        plain = timed(authors.train, adata, steps=10)[0] / 10
+        step, our_step, equal_step = steps_side_by_side(adata)
         full = 500 * pretraining + 2500 * step
         rows[name] = {
             "default fit (s)": ours,
@@ -33,6 +45,8 @@ def run() -> pd.DataFrame:
             "ratio without their regulariser and pre-training": 2500 * plain / ours,
             "authors' step (s)": step,
             'preset="paper" step (s)': our_step,
-            "ratio for equal work": step / our_step,
+            "ratio, the same objective": step / our_step,
+            "with roll_every=1 (s)": equal_step,
+            "ratio, equal work": step / equal_step,
         }
     return pd.DataFrame(rows).rename_axis("quantity")

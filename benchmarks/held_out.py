@@ -1,4 +1,4 @@
-"""Distance to a hidden snapshot, and to the training snapshots, beside the authors' model."""
+"""Distance to a hidden snapshot, and to the training snapshots, beside simple guesses."""
 
 from collections.abc import Callable
 from functools import partial
@@ -28,15 +28,6 @@ def ours(rest: AnnData, seed: int, **settings) -> Predictor:
     return lambda day: pn.population(model, first, 2000, until=day, seed=seed)
 
 
-def theirs(rest: AnnData) -> Predictor:
-    """Their model and loss for 2,500 steps, without the regulariser or pre-training."""
-    from benchmarks import authors
-
-    network, start = authors.train(rest, steps=2500), rest.obs.day.min()
-    first = np.random.default_rng(0).choice(rest[rest.obs.day == start].obsm["X_state"], 2000)
-    return lambda day: authors.advance(network, first, day - start)
-
-
 def scores(predict: Predictor, rest: AnnData, day: float, hidden: np.ndarray) -> dict[str, float]:
     cloud, later = predict(day), np.unique(rest.obs.day)[1:]
     fitted = [wasserstein(predict(t), rest[rest.obs.day == t].obsm["X_state"]) for t in later]
@@ -55,7 +46,6 @@ def run() -> pd.DataFrame:
         rows[name, "default, mean of 3 seeds"] = pd.DataFrame(
             [score(ours(rest, s)) for s in range(3)]
         ).mean()
-        rows[name, "authors' model"] = pd.Series(score(theirs(rest)))
         baselines = pn.validate(task(name), day, steps=1).drop("model")
         for method, row in baselines.iterrows():
             rows[name, method] = pd.Series({"held-out W2": row.w2, "held-out energy": row.energy})

@@ -1,21 +1,16 @@
-"""Screens and fate bias against the authors' functions and annoy; the ranking; the explorer."""
+"""Screens against the authors' functions and annoy; the ranking; the explorer."""
 
 from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
-from annoy import AnnoyIndex
 from sklearn.decomposition import PCA
 
 import prescient_nb as pn
 from benchmarks import authors
 from benchmarks.common import synthetic, timed
 from prescient_nb.potential import potential_from
-
-
-def annoy_loop(index: AnnoyIndex, codes: np.ndarray, states: np.ndarray) -> list[int]:
-    return [np.bincount(codes[index.get_nns_by_vector(x, 20)]).argmax() for x in states]
 
 
 def against_authors() -> dict[str, float]:
@@ -30,16 +25,13 @@ def against_authors() -> dict[str, float]:
         adata.obs.cell_type.cat.codes.to_numpy(),
     )
     network = authors.train(adata[::8], steps=20)
-    index = AnnoyIndex(50, "euclidean")
-    for i, state in enumerate(states):
-        index.add_item(i, state)
-    index.build(10)
+    classify = authors.annoy_classifier(adata)
     expression, days = np.log1p(adata.X.toarray()), adata.obs.day.to_numpy()
     pca, settings = PCA(50).fit(expression[::20]), SimpleNamespace(**authors.SETTINGS)
 
     def their_arm() -> None:
         paths = simulate(states, days, codes, None, network, settings, 10, 200, 70, "cpu", 0, None)
-        annoy_loop(index, codes, np.concatenate([each[-1] for each in paths]))
+        classify(np.concatenate([each[-1] for each in paths]))
 
     def their_gene(gene: str) -> None:
         """What their perturbation command does for each gene: edit and project all cells, then two arms."""
@@ -47,22 +39,17 @@ def against_authors() -> dict[str, float]:
         their_arm()
         their_arm()
 
-    def their_cell(i: int) -> None:
-        annoy_loop(index, codes, authors.advance(network, states[[i] * 2000], 4))
-
     genes = list(adata.var_names[:200])
     their_screen = 200 * np.median([timed(their_gene, gene)[0] for gene in genes[:5]])
     their_least = 200 * np.median([timed(their_arm)[0] for _ in range(5)])
-    their_bias = 335 * np.median([timed(their_cell, i)[0] for i in range(5)])
     default = pn.fit(adata)
     paper = pn.fit(adata, preset="paper", steps=1, pretrain_steps=0, tau=0, batch_size=10)
     paper = replace(paper, network=potential_from(authors.weights_of(network)))
     ours = timed(pn.screen, default, early, genes)[0]
-    equal = timed(pn.screen, paper, early, genes[:1], n_background=0)[
-        0
-    ]  # pays for the index and control
-    equal += 199 / 11 * timed(pn.screen, paper, early, genes[:10], n_background=0)[0]
-    bias = timed(pn.fate_bias, default, early[:335], "A", "B", until=4)[0]
+    few, more = (
+        timed(pn.screen, replace(paper), early, genes[:n], n_background=0)[0] for n in (2, 12)
+    )
+    equal = few + 198 * (more - few) / 10
     return {
         "200 genes, authors' functions, extrapolated from 5 (s)": their_screen,
         "200 genes and 40 background genes, default model (s)": ours,
@@ -72,9 +59,6 @@ def against_authors() -> dict[str, float]:
         "their simulation and annoy loop for one arm alone, times 200 (s)": their_least,
         "ratio to that alone, default model": their_least / ours,
         "ratio to that alone, their network (equal work)": their_least / equal,
-        "fate bias of 335 cells, authors' recipe, one checkpoint, extrapolated from 5 (s)": their_bias,
-        "fate bias of 335 cells, default model (s)": bias,
-        "ratio, fate bias": their_bias / bias,
     }
 
 

@@ -46,9 +46,9 @@ class Classifier:
         members = [order[self.codes[order] == code] for code in range(len(self.labels))]
         return np.concatenate([m[: max(int(len(m) * size / len(order)), least)] for m in members])
 
-    def _poll(self, rows: np.ndarray | slice, exact_up_to: int) -> _Poll:
+    def _poll(self, rows: np.ndarray | slice, exact_up_to: int, k: int = 0) -> _Poll:
         states, codes = self.states[rows], self.codes[rows]
-        neighbors = Neighbors(states, self.k, codes, exact_up_to, self.device)
+        neighbors = Neighbors(states, k or self.k, codes, exact_up_to, self.device)
         return _Poll(
             tensor_on(self.device, states), tensor_on(self.device, codes).long(), neighbors
         )
@@ -75,14 +75,15 @@ class Classifier:
         voters, n = self._voters, len(self._voters.codes)
         if n < 6000 or self.neighbors.method == "tree" or self.device != CPU:
             return [voters]
-        polls = [self._poll(self._sample(size, 100), n) for size in (1000, (1000 * n) ** 0.5)]
+        small, larger = self._sample(500, 100), self._sample((500 * n) ** 0.5, 100)
+        polls = [self._poll(small, n, 10)._replace(quorum=10), self._poll(larger, n)]
         cells = tensor_on(
             CPU, self.states[np.random.default_rng(1).integers(len(self.codes), size=1000)]
         )
         probes = (cells + voters.states[self.neighbors.search(cells)[:, -1]]) / 2
         truth = self._tally(probes, [voters])[0]
-        for dissent in ((2, 4), (0, 2)):
-            polls = [p._replace(quorum=self.k - d) for p, d in zip(polls, dissent, strict=True)]
+        for dissent in (6, 5, 4, 2):
+            polls[1] = polls[1]._replace(quorum=self.k - dissent)
             if same_votes(self._tally(probes, [*polls, voters])[0], truth) >= 0.995:
                 return [*polls, voters]
         return [voters]

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from anndata import AnnData
-from scipy import linalg, sparse
+from scipy import linalg
 from threadpoolctl import threadpool_limits
 
 from .expression import Expression, choose_steps, gene_names, matrix_of, survey
@@ -34,27 +34,29 @@ def principal_axes(
 ) -> np.ndarray:  # W, genes x components
     """The directions in which the z-scores vary most."""
     n_genes = len(columns)
-    correlation = np.zeros((n_genes, n_genes))
+    correlation = np.zeros((n_genes, n_genes), np.float32, order="F")
     for _, z in expression.z_scores(columns, mean, std):
-        correlation += z.T @ z
-    variance, W = linalg.eigh(correlation, subset_by_index=[max(n_genes - n_pcs, 0), n_genes - 1])
+        linalg.blas.ssyrk(1, z.T, beta=1, c=correlation, lower=True, overwrite_c=True)  # adds ZᵀZ
+    largest = [max(n_genes - n_pcs, 0), n_genes - 1]
+    variance, W = linalg.eigh(correlation.astype(float), subset_by_index=largest, overwrite_a=True)
     W = W[:, variance > 1e-6 * variance[-1]][:, ::-1]  # few cells or genes give fewer directions
     return W * np.sign((W**3).sum(axis=0) + 1e-12)  # a fixed sign, whatever the genes' order
 
 # %% ../nbs/01_data.ipynb #f70afbf2
 CELL_CYCLE_MARKERS = ("Ube2c", "Hmgb2", "Hmgn2", "Tuba1b", "Ccnb1", "Tubb5", "Top2a", "Tubb4b")
 _GENE_LIMIT = 10_000  # the correlation matrix takes 0.8 GB at this size
-_RANKING_CELLS = 50_000
+_RANKING_CELLS = 20_000
 
 
 def _most_variable(expression: Expression, usable: np.ndarray, n: int, logged: bool) -> np.ndarray:
     import scanpy as sc
 
-    every = -(-expression.X.shape[0] // _RANKING_CELLS)
-    blocks = [sparse.csr_matrix(block[::every]) for _, block in expression.blocks(usable)]
-    sample = sparse.vstack(blocks, format="csr")
+    n_cells = expression.X.shape[0]
+    rows = np.linspace(0, n_cells - 1, min(n_cells, _RANKING_CELLS)).round().astype(int)
+    sample = expression.part(rows, usable)
     seen = sample.getnnz(axis=0) >= 3
-    sample = sample[:, seen] if logged else sample[:, seen].log1p()
+    sample = sample if seen.all() else sample[:, seen]
+    sample = sample if logged else sample.log1p()
     # scanpy starts numba, which resets the thread count; threadpool_limits puts it back.
     with warnings.catch_warnings(), threadpool_limits():
         warnings.simplefilter("ignore")  # scanpy remarks on bins that hold one gene
@@ -107,23 +109,25 @@ def fit_projection(
     kept = _positions(names, keep_genes)
     found = survey(X)
     expression = Expression(X, found.cell_totals, *choose_steps(found, normalize))
-    mean, std = expression.moments(np.arange(len(names)))
-    columns = np.flatnonzero(std)
+    columns = np.arange(len(names)) if found.kind == "scaled" else np.flatnonzero(found.gene_totals)
     if n_top_genes and len(columns) > n_top_genes and found.kind != "scaled":
         logged = expression.log or found.kind == "logged"
         columns = _most_variable(expression, columns, n_top_genes, logged)
     if np.size(drop_cell_cycle) and drop_cell_cycle is not False:
         markers = CELL_CYCLE_MARKERS if drop_cell_cycle is True else np.atleast_1d(drop_cell_cycle)
         columns = columns[~_follows_cycle(expression, names, columns, list(markers))]
-    if not len(columns):
-        raise ValueError("No gene is left that varies between cells. Are the cells all identical?")
     columns = np.union1d(columns, kept)
+    expression, within = expression.narrowed(columns)
+    mean, std = expression.moments(within)
+    if not std.any():
+        raise ValueError("No gene is left that varies between cells. Are the cells all identical?")
+    useful = (std > 0) | np.isin(columns, kept)
+    columns, within, mean, std = (each[useful] for each in (columns, within, mean, std))
     if len(columns) > _GENE_LIMIT:
         raise ValueError(
             f"{len(columns):,} genes are too many for the PCA; the limit is {_GENE_LIMIT:,}. Lower "
             "n_top_genes. Scaled values cannot be ranked: subset them to the variable genes first."
         )
-    mean, std = mean[columns], std[columns]
     projection = Projection(
         fingerprint="",
         layer=layer or "",
@@ -137,9 +141,9 @@ def fit_projection(
         genes=names[columns].to_numpy(object),
         mean=mean,
         std=std,
-        loadings=principal_axes(expression, columns, mean, std, n_pcs),
+        loadings=principal_axes(expression, within, mean, std, n_pcs),
     )
-    states = projection.project(expression, columns)
+    states = projection.project(expression, within)
     return replace(projection, fingerprint=_fingerprint(states)), states
 
 # %% ../nbs/01_data.ipynb #e6445e67

@@ -7,7 +7,7 @@ __all__ = ['matrix_of', 'subset', 'gene_names', 'Survey', 'survey', 'choose_step
 
 # %% ../nbs/library/expression.ipynb #c29eae66
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -59,7 +59,13 @@ def _rows(X: Any, width: int) -> Iterator[tuple[slice, Any]]:
     size = max(_BLOCK_VALUES // max(width, X.shape[1] // 8, 1), 1)
     for start in range(0, X.shape[0], size):
         rows = slice(start, min(start + size, X.shape[0]))
-        block = X[rows]
+        if sparse.issparse(X):  # several times quicker than X[rows]
+            ends = X.indptr[rows.start : rows.stop + 1]
+            block = sparse.csr_matrix((rows.stop - start, X.shape[1]), dtype=X.dtype)
+            block.data, block.indices = (a[ends[0] : ends[-1]].copy() for a in (X.data, X.indices))
+            block.indptr = ends - ends[0]
+        else:
+            block = X[rows]
         yield rows, block if sparse.issparse(block) else np.asarray(block)
 
 
@@ -148,7 +154,8 @@ class Expression:
         """Normalised values of some genes, block by block, sparse if the matrix is."""
         everything = np.array_equal(columns, np.arange(self.X.shape[1]))
         for rows, block in _rows(self.X, len(columns)):
-            block = (block if everything else block[:, columns]).astype(np.float32)
+            shared = everything and not sparse.issparse(self.X)
+            block = (block if everything else block[:, columns]).astype(np.float32, copy=shared)
             values = _values(block)
             if self.depth:
                 totals = self.totals[rows]
@@ -158,6 +165,21 @@ class Expression:
             if self.log:
                 np.log1p(values, out=values)
             yield rows, block
+
+    def narrowed(self, columns: np.ndarray) -> tuple["Expression", np.ndarray]:
+        """The same values and their columns. A small part of a sparse matrix is cut out, for quick passes."""
+        if sparse.issparse(self.X) and len(columns) < self.X.shape[1] / 4:
+            return replace(self, X=self.X[:, columns]), np.arange(len(columns))
+        return self, columns
+
+    def part(self, rows: np.ndarray, columns: np.ndarray) -> Any:
+        """Normalised values of some cells, given in rising order, as one sparse matrix."""
+        pieces = []
+        for span, block in _rows(self.X, len(columns)):
+            here = rows[(rows >= span.start) & (rows < span.stop)]
+            few = replace(self, X=block[here - span.start], totals=self.totals[here])
+            pieces += [sparse.csr_matrix(values) for _, values in few.blocks(columns)]
+        return sparse.vstack(pieces, format="csr")
 
     def moments(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each gene's mean and standard deviation; the latter is exactly 0 for a constant gene."""

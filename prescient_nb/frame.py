@@ -111,8 +111,8 @@ class GrowthMap:
 
     def along(self, path: Sequence[Tensor], grid: Sequence[float] | np.ndarray) -> Tensor:
         """The log of the descendants gained on a path that reaches `path[i]` at `grid[i + 1]`."""
-        gains = [self(x) * float(dt) for x, dt in zip(path, np.diff(grid), strict=True)]
-        return torch.stack(gains).sum(dim=0)
+        steps = zip(self(torch.stack(list(path))), np.diff(grid).tolist(), strict=True)
+        return torch.stack([rates * dt for rates, dt in steps]).sum(dim=0)
 
 
 def growth_map(x: Tensor, rates: Tensor) -> GrowthMap:

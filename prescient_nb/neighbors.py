@@ -18,36 +18,39 @@ from torch import Tensor
 from .hardware import CPU, tensor_on
 
 # %% ../nbs/library/neighbors.ipynb #164fbd09
-_GROUP = 16
 _TREE_DIMENSIONS = 6
 EXACT_CELLS = 150_000
 
 
 class _ProductSearch:
-    def __init__(self, points: np.ndarray, device: torch.device = CPU) -> None:
+    def __init__(self, points: np.ndarray, k: int, device: torch.device) -> None:
         centre = points.mean(axis=0, dtype=float).astype(np.result_type(points, np.float32))
-        self.centre = tensor_on(device, centre)  # centring keeps float32 accurate
-        y = torch.from_numpy(np.ascontiguousarray(points - centre, np.float32))
-        table = torch.zeros(-(-len(y) // _GROUP) * _GROUP, y.shape[1] + 1)
+        y = torch.from_numpy(
+            np.ascontiguousarray(points - centre, np.float32)
+        )  # keeps float32 accurate
+        group = int((len(y) / k) ** 0.5)
+        table = torch.zeros(-(-len(y) // group) * group, y.shape[1] + 1)
         table[len(y) :, -1] = -1e30  # padding is never near
         table[: len(y), :-1], table[: len(y), -1] = y, -0.5 * y.square().sum(dim=1)
-        self.table, self.scores_at_once = table.to(device).T, 10**6 if device == CPU else 10**8
+        # Each layer holds one point of every group, and is small enough to stay in the cache.
+        self.layers = table.view(group, -1, y.shape[1] + 1).mT.contiguous().to(device)
+        self.centre = tensor_on(device, centre)
+        self.block = max((3 * 10**6 if device == CPU else 10**8) // len(table), 32)
 
     def __call__(self, queries: Tensor, k: int) -> Tensor:
-        n_groups, device = self.table.shape[1] // _GROUP, self.table.device
-        size = max(self.scores_at_once // self.table.shape[1], 96)
-        offsets = torch.arange(_GROUP, device=device)[:, None] * n_groups
+        (n_layers, _, n_groups), device = self.layers.shape, self.layers.device
         found = torch.empty(len(queries), k, dtype=torch.int64, device=device)
-        buffer = torch.empty(min(size, len(queries)), self.table.shape[1], device=device)
-        for start in range(0, len(queries), size):
-            x = (queries[start : start + size] - self.centre).float()
-            x = torch.nn.functional.pad(x, (0, 1), value=1.0)
-            scores = torch.mm(x, self.table, out=buffer[: len(x)])
-            best = scores.view(len(x), _GROUP, n_groups).amax(dim=1)
-            groups = best.topk(min(k, n_groups), sorted=False).indices
-            candidates = (groups[:, None] + offsets).flatten(1)
-            nearest = scores.gather(1, candidates).topk(k).indices
-            found[start : start + size] = candidates.gather(1, nearest)
+        buffer = self.layers.new_empty(n_layers * min(self.block, len(queries)) * n_groups)
+        for start in range(0, len(queries), self.block):
+            x = (queries[start : start + self.block] - self.centre).float()
+            x = torch.nn.functional.pad(x, (0, 1), value=1.0).expand(n_layers, -1, -1)
+            scores = buffer[: n_layers * x.shape[1] * n_groups].view(n_layers, -1, n_groups)
+            groups = torch.bmm(x, self.layers, out=scores).amax(dim=0).topk(k, sorted=False).indices
+            candidates = scores.transpose(0, 1).gather(2, groups[:, None].expand(-1, n_layers, -1))
+            nearest = candidates.flatten(1).topk(k).indices
+            found[start : start + self.block] = nearest // k * n_groups + groups.gather(
+                1, nearest % k
+            )
         return found
 
 # %% ../nbs/library/neighbors.ipynb #ce3049ec
@@ -117,7 +120,7 @@ class Neighbors:
         if points.shape[1] <= _TREE_DIMENSIONS and device == CPU:
             self.method, self._search = "tree", _TreeSearch(points)
         else:
-            self.method, self._search = "products", _ProductSearch(points, device)
+            self.method, self._search = "products", _ProductSearch(points, self.k, device)
             if len(points) > exact_up_to and device == CPU:
                 self._try_annoy(points, codes)
 

@@ -91,7 +91,9 @@ def _outcomes(
 ) -> Generator[list[Outcome], None, None]:
     for time_read in trials.first.times:  # this builds the classifier, before threads share it
         trials.control(time_read)
-    if executor is None and trials.first.n_paths <= BLOCK:  # a larger arm keeps all threads busy
+    if (
+        executor is None and trials.first.n_paths <= 2 * BLOCK
+    ):  # a larger arm keeps all threads busy
         yield from threaded(trials.outcomes, arms, trials.first.model.device)
     else:
         yield from dispatched(trials.outcomes, arms, executor, bundle=20)

@@ -22,8 +22,8 @@ from torch import Tensor
 
 from .expression import subset
 from .growth import growth_rates
-from .hardware import CPU, generator_on, threaded
-from .integrator import euler_maruyama, gaussian
+from .hardware import CPU, threaded
+from .integrator import euler_maruyama, gaussian, tabulated
 from .messages import check_count, check_memory, progress
 from .model import Model, check_model
 from .potential import Potential
@@ -47,7 +47,7 @@ def walk(
         yield moved.transpose(0, 1).flatten(0, 1)[:n_paths]
 
 # %% ../nbs/05_simulation.ipynb #6a6f014f
-BLOCK, _GPU_BLOCK = 4096, 2**18  # paths at a time
+BLOCK, _GPU_BLOCK = 2048, 2**18  # paths at a time
 Result = TypeVar("Result")
 
 
@@ -72,7 +72,11 @@ class Journey:
     seed: int
 
     def noise(self, stream: int) -> Callable[[Tensor], Tensor]:
-        return gaussian(generator_on(self.model.device, self.seed, stream))
+        """One of the independent sources of noise that belong to this seed."""
+        seed, device = np.random.SeedSequence(self.seed, spawn_key=[stream]), self.model.device
+        if device == CPU:
+            return tabulated(seed)
+        return gaussian(torch.Generator(device).manual_seed(int(seed.generate_state(1)[0])))
 
     def map(
         self,
@@ -82,7 +86,11 @@ class Journey:
     ) -> Iterator[tuple[np.ndarray, Result]]:
         """Do a job for each block, and yield its paths' numbers with the result."""
         frame, device, pieces = self.model.frame, self.model.device, []
-        size = BLOCK if device == CPU else _GPU_BLOCK
+        n_members, _, width = (self.model.checkpoints or self.model.network).w["W1"].shape
+        # A wide network takes fewer, so that its layers stay in the processor's cache.
+        size = (
+            min(max(BLOCK * 64 // width, 256 * n_members), BLOCK) if device == CPU else _GPU_BLOCK
+        )
         starts = self.starts if only is None else np.where(only, self.starts, np.inf)
         for start in np.unique(starts[starts < np.inf]):
             cells, grid = np.flatnonzero(starts == start), frame.grid(start, self.until)

@@ -20,7 +20,7 @@ from torch import Tensor
 
 from .batches import Snapshots
 from .executors import check_executor, dispatched
-from .hardware import device_named, generator_on, threads
+from .hardware import device_named, threads
 from .integrator import euler_maruyama, gaussian
 from .lineage import Lineage
 from .model import Model
@@ -133,7 +133,7 @@ def train(task: Task) -> Trained:
     """Train the members of one seed, on the device and the threads that the task asks for."""
     device, recipe = device_named(task.device), task.data.recipe
     data, lineage = task.data.to(device), task.lineage and task.lineage.to(device)
-    generator = generator_on(device, task.seed)
+    generator = torch.Generator(device).manual_seed(task.seed)
     network = flat_potential(
         data.x[0].shape[1],
         recipe.width,

@@ -7,6 +7,7 @@ __all__ = ['literal', 'axes', 'legend', 'Canvas']
 
 # %% ../nbs/library/canvas.ipynb #ddb1d9fb
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -17,11 +18,12 @@ from anndata import AnnData
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 from matplotlib.lines import Line2D
+from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from .data import prepared
 from .model import Model, colours
-from .neighbors import Neighbors
+from .neighbors import Neighbors, neighbor_graph
 from .projection import embedding_of
 
 # %% ../nbs/library/canvas.ipynb #8d068ecd
@@ -50,6 +52,23 @@ def legend(
 _MOST_CELLS = 30_000
 
 
+@dataclass
+class _OwnSearch:
+    """Our neighbours, in the form that scanpy asks for. Its own search of large data needs compiling."""
+
+    n_neighbors: int
+
+    def get_params(self) -> dict[str, Any]:
+        return vars(self)
+
+    def fit_transform(self, states: np.ndarray) -> sparse.csr_matrix:
+        found = np.column_stack([np.arange(len(states)), neighbor_graph(states, self.n_neighbors)])
+        lengths = np.column_stack([np.linalg.norm(states[j] - states, axis=1) for j in found.T])
+        return sparse.csr_matrix(
+            (lengths.ravel(), found.ravel(), np.arange(len(found) + 1) * found.shape[1])
+        )
+
+
 def _add_umap(adata: AnnData, states: np.ndarray) -> None:
     import scanpy as sc
 
@@ -59,7 +78,7 @@ def _add_umap(adata: AnnData, states: np.ndarray) -> None:
     random_state = np.random.get_state()  # noqa: NPY002
     try:
         with threadpool_limits():
-            sc.pp.neighbors(bare, n_neighbors=30, use_rep="state")
+            sc.pp.neighbors(bare, use_rep="state", transformer=_OwnSearch(min(30, len(states) - 1)))
             sc.tl.umap(bare)
     finally:  # these libraries reset the thread count and NumPy's global generator
         np.random.set_state(random_state)  # noqa: NPY002

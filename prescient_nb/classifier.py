@@ -59,7 +59,7 @@ class Classifier:
         if len(self.codes) <= limit:
             return self._poll(everyone, limit)
         # An index that fails on the sample is not worth building for all the cells.
-        sample = self._poll(self._sample(limit, 1000), 0)
+        sample = self._poll(self._sample(limit, 2 * self.k), 0)
         if sample.neighbors.method == "products":
             return sample
         whole = self._poll(everyone, 0)

@@ -44,7 +44,7 @@ def principal_axes(
 
 # %% ../nbs/01_data.ipynb #f70afbf2
 CELL_CYCLE_MARKERS = ("Ube2c", "Hmgb2", "Hmgn2", "Tuba1b", "Ccnb1", "Tubb5", "Top2a", "Tubb4b")
-_GENE_LIMIT = 10_000  # the correlation matrix takes 0.8 GB at this size
+_GENE_LIMIT = 10_000  # the correlation matrix takes 1.2 GB at this size
 _RANKING_CELLS = 20_000
 
 

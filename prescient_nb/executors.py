@@ -6,12 +6,18 @@
 __all__ = ['Result', 'check_executor', 'dispatched']
 
 # %% ../nbs/library/executors.ipynb #784862a2
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor
+import pickle
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from functools import lru_cache
 from typing import Any, TypeVar
 
+import torch
+
+from .hardware import threads
+
 # %% ../nbs/library/executors.ipynb #20eebdf7
-_MOST_TASKS = 100
+_MOST_TASKS, _MOST_BYTES = 100, 2 * 10**9
 Result = TypeVar("Result")
 
 
@@ -24,8 +30,14 @@ def check_executor(executor: Any) -> None:
         )
 
 
-def _each(job: Callable[[Any], Result], items: Sequence[Any]) -> list[Result]:
-    return [job(item) for item in items]
+_unpacked = lru_cache(1)(pickle.loads)
+
+
+def _each(job: Any, items: Any) -> list[Any]:
+    with threads(torch.get_num_threads()):  # one, if this worker was forked
+        if isinstance(job, bytes):
+            job, items = _unpacked(job), pickle.loads(items)
+        return [job(item) for item in items]
 
 
 def dispatched(
@@ -33,17 +45,25 @@ def dispatched(
     items: Sequence[Any],
     executor: Executor | None,  # `None` runs the jobs here, one by one
     bundle: int = 1,  # The fewest jobs that are worth a task
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """`map`, on an executor. Jobs that have not begun are cancelled if one fails or the caller stops."""
     if executor is None:
         yield from map(job, items)
         return
-    size, tasks = max(bundle, -(-len(items) // _MOST_TASKS)), []
+    # A process pool's own pickler would move every tensor to shared memory, at one open file each.
+    shared = isinstance(executor, ThreadPoolExecutor)
+    packed: Any = job if shared else pickle.dumps(job)
+    n_tasks = _MOST_TASKS if shared else min(max(_MOST_BYTES // len(packed), 8), _MOST_TASKS)
+    size, tasks, n_threads = max(bundle, -(-len(items) // n_tasks)), [], torch.get_num_threads()
     try:
         for first in range(0, len(items), size):
-            tasks.append(executor.submit(_each, job, items[first : first + size]))
+            some = items[first : first + size]
+            tasks.append(executor.submit(_each, packed, some if shared else pickle.dumps(some)))
         for task in tasks:
             yield from task.result()
     finally:
         for task in tasks:
             task.cancel()
+        torch.set_num_threads(
+            n_threads
+        )  # a worker thread may have changed what new threads inherit

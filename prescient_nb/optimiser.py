@@ -26,6 +26,7 @@ from .storage import read_tree, write_tree
 _SAVE_EVERY = 100
 _LATE_CHECKPOINTS = 5
 _PRETRAIN_RATE = 1e-9
+_CALLER = 6  # frames from here to the line that called `fit`
 
 
 @dataclass
@@ -124,7 +125,8 @@ def optimise(
                 loss, losses = loss_at(step)
                 if step >= 0 and losses.sum() < best:
                     best, best_step, best_weights = losses.sum(), step, run.network.arrays()
-                exploded = bool(run.losses) and not losses.sum() <= 1000 * run.losses[0].sum()
+                first = max(run.losses[0].sum(), recipe.paper * recipe.blur**2) if run.losses else 0
+                exploded = bool(run.losses) and not losses.sum() <= 1000 * first
                 gradients = torch.autograd.grad(loss, run.weights, materialize_grads=True)
                 if exploded or not run.update(list(gradients)):
                     run.set_weights(best_weights)
@@ -132,7 +134,7 @@ def optimise(
                     warnings.warn(
                         f"The fit diverged at step {step}, and keeps the weights of step "
                         f"{best_step}. Fit again with a lower learning_rate or a shorter dt.",
-                        stacklevel=3,
+                        stacklevel=_CALLER,
                     )
                     return "diverged"
                 if step >= 0:
@@ -144,7 +146,7 @@ def optimise(
                         run.save(checkpoint)
                 bar.update()
     except KeyboardInterrupt:
-        message = f"Interrupted: this model has had {len(run.losses)} of its {recipe.steps} steps."
-        warnings.warn(message, stacklevel=3)
+        message = f"Interrupted: this fit has had {len(run.losses)} of its {recipe.steps} steps."
+        warnings.warn(message, stacklevel=_CALLER)
         return "interrupted"
     return "complete"

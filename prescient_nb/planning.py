@@ -8,9 +8,11 @@ __all__ = ['Task', 'Trained', 'Plan', 'plan_for']
 # %% ../nbs/library/planning.ipynb #dc96c274
 import hashlib
 import os
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -111,18 +113,28 @@ class Plan:
     """A fit that is ready to run."""
 
     tasks: list[Task]
+    settings: dict[str, Any]
     assemble: Callable[..., Model]  # `Model`, with all that does not depend on training filled in
 
     def model(self, results: Sequence[Trained]) -> Model:
-        """One model, whose members are those of all the seeds."""
-        n_steps, statuses = min(len(r.losses) for r in results), [r.status for r in results]
-        late = [weights for result in results for weights in result.late]
-        averaged = all(len(result.late) > 1 for result in results)
+        """One model, with the members of the seeds that finished. If none did, of the first alone."""
+        done = dict(zip((task.seed for task in self.tasks), results, strict=False))
+        seeds = [seed for seed, result in done.items() if result.status == "complete"] or [*done][
+            :1
+        ]
+        if lost := [task.seed for task in self.tasks if task.seed not in seeds]:
+            warnings.warn(
+                f"The model leaves out the seeds {lost}, which diverged or were interrupted.",
+                stacklevel=4,
+            )
+        kept = [done[seed] for seed in seeds]
+        late = [weights for result in kept for weights in result.late]
         return self.assemble(
-            network=_side_by_side([result.weights for result in results]),
-            checkpoints=_side_by_side(late) if averaged else None,
-            losses=np.mean([result.losses[:n_steps] for result in results], axis=0),
-            status=max(statuses, key=["complete", "diverged", "interrupted"].index),
+            network=_side_by_side([result.weights for result in kept]),
+            checkpoints=_side_by_side(late) if len(kept[0].late) > 1 else None,
+            settings={**self.settings, "seed": seeds if len(seeds) > 1 else seeds[0]},
+            losses=np.mean([result.losses for result in kept], axis=0),
+            status=kept[0].status,
         )
 
 
@@ -169,9 +181,9 @@ def plan_for(
 
     small = recipe.n_members * data.batch_size(0) * recipe.width <= _SMALL_LAYER
     n_threads = 1 if small and not (recipe.paper or recipe.tau) else torch.get_num_threads()
-    alone, tasks = len(seeds) == 1, []
+    tasks, path = [], None if checkpoint is None else Path(checkpoint).expanduser().absolute()
     for each in seeds:
-        file = checkpoint if alone or checkpoint is None else f"{checkpoint}.seed{each}"
+        file = f"{path}.seed{each}" if path and is_list_like(seed) else path
         tasks.append(Task(data, lineage, each, n_threads, str(device), file, verbose))
     assemble = partial(
         Model,
@@ -180,12 +192,6 @@ def plan_for(
         projection=cells.projection,
         clock=cells.clock,
         reference=reference_of(adata, cells, labels),
-        settings={
-            "recipe": asdict(recipe),
-            "seed": seeds[0] if alone else seeds,
-            "growth_key": growth_key,
-            "clone_key": clone_key,
-            "label_key": cells.label_key,
-        },
     )
-    return Plan(tasks, assemble)
+    record = {"growth_key": growth_key, "clone_key": clone_key, "label_key": cells.label_key}
+    return Plan(tasks, {"recipe": asdict(recipe), **record}, assemble)

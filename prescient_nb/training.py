@@ -159,17 +159,21 @@ def train(task: Task) -> Trained:
 def carry_out(plan: Plan, executor: Executor | None = None) -> Model:
     """Train each seed of a plan."""
     results: list[Trained] = []
-    for task, result in zip(plan.tasks, dispatched(train, plan.tasks, executor), strict=True):
-        results.append(result)
-        if executor is not None and result.status == "diverged":  # a worker's warning is not seen
-            warnings.warn(
-                f"The fit of seed {task.seed} diverged, and keeps earlier weights. Fit again with "
-                "a lower learning_rate or a shorter dt.",
-                stacklevel=3,
-            )
-        if result.status == "interrupted":
-            break
+    try:
+        for result in dispatched(train, plan.tasks, executor):
+            results.append(result)
+            if result.status == "interrupted":
+                break
+    except KeyboardInterrupt:
+        if not results:
+            raise
     model = plan.model(results)
+    if executor is not None and model.status == "diverged":  # a worker's own warning is not seen
+        warnings.warn(
+            "The fit diverged, and keeps earlier weights. Fit again with a lower learning_rate or "
+            "a shorter dt.",
+            stacklevel=3,
+        )
     return model if executor is not None else model.to(plan.tasks[0].device)
 
 

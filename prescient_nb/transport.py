@@ -30,7 +30,7 @@ def sinkhorn_divergence(a: Tensor, x: Tensor, y: Tensor, blur: float = 0.1) -> T
 
 
 def sinkhorn_loss(a: Tensor, x: Tensor, y: Tensor, blur: float = 0.1) -> Tensor:
-    """The divergence, with the targets' own term in closed form. The gradient is unchanged."""
+    """The divergence, with the targets' own term estimated. The gradient is unchanged."""
     both, b = torch.cat([x.detach(), y]), torch.full_like(y[:, 0], 1 / len(y))
     # Both terms must narrow their blur from this one width, as they do within the divergence.
     diameter = float((both.amax(dim=0) - both.amin(dim=0)).norm())
@@ -38,7 +38,13 @@ def sinkhorn_loss(a: Tensor, x: Tensor, y: Tensor, blur: float = 0.1) -> Tensor:
         return x.sum() * torch.nan
     options = {"debias": False, "diameter": diameter}
     own, _ = _geomloss(a, x, a, x.detach(), blur, potentials=True, **options)
-    return _geomloss(a, x, b, y, blur, **options) - (a * own).sum() - blur**2 * np.log(len(y)) / 2
+    cost = half_squared_distances(y[None, :: -(-len(y) // 128)].double(), y[None].double())
+    crowding = (cost / -(blur**2)).clamp_(min=_LOWEST_EXPONENT).exp_().mean(dim=2).log().mean()
+    return (
+        _geomloss(a, x, b, y, blur, **options)
+        - (a * own).sum()
+        + (blur**2 / 2 * crowding).to(x.dtype)
+    )
 
 # %% ../nbs/library/transport.ipynb #47737783
 _LOWEST_EXPONENT = -30.0  # floors keep entries out of the slow subnormal range

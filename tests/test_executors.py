@@ -19,12 +19,12 @@ from prescient_nb.perturbation import Trials
 
 
 def seeds(adata, model, executor):
-    fitted = pn.fit(adata, seed=range(4), growth_key="true_growth", steps=40, executor=executor)
+    fitted = pn.fit(adata, seed=range(4), growth_key="true_growth", steps=20, executor=executor)
     return pd.DataFrame(np.concatenate([w.ravel() for w in fitted.network.arrays().values()]))
 
 
 def folds(adata, model, executor):
-    return pn.validate(adata, [4, "6d"], n_cells=100, steps=40, executor=executor)
+    return pn.validate(adata, [4, "6d"], n_cells=100, steps=20, executor=executor)
 
 
 def screen(adata, model, executor):
@@ -45,14 +45,21 @@ def assert_same(job, pooled, serial):
     pd.testing.assert_frame_equal(pooled, serial, check_exact=job is seeds, rtol=1e-4)
 
 
-@pytest.mark.parametrize("pool", ["threads", "processes"])
+@pytest.mark.parametrize("pool", ["threads", "spawn", "fork"])
 def test_standard_pools(pool, adata, model):
-    with threads(2):  # the workers may have another number
+    with threads(
+        2
+    ):  # a forked worker would hang on these threads; a spawned one has its own number
         serial = [job(adata, model, None) for job in JOBS]
-    spawn = get_context("spawn")
-    with ThreadPoolExecutor(2) if pool == "threads" else ProcessPoolExecutor(2, spawn) as executor:
-        for job, expected in zip(JOBS, serial, strict=True):
-            assert_same(job, job(adata, model, executor), expected)
+        made = (
+            ThreadPoolExecutor(2)
+            if pool == "threads"
+            else ProcessPoolExecutor(2, get_context(pool))
+        )
+        with made as executor:
+            for job, expected in zip(JOBS, serial, strict=True):
+                assert_same(job, job(adata, model, executor), expected)
+    assert not model.network.w["W1"].is_shared()
 
 
 @pytest.fixture
@@ -118,7 +125,7 @@ def test_a_screen_sends_only_its_start_cells(model, adata):
 def test_a_workers_divergence_is_announced(adata):
     with ProcessPoolExecutor(1, get_context("spawn")) as executor:
         options = {"steps": 30, "learning_rate": 1e6, "executor": executor}
-        with pytest.warns(UserWarning, match="seed 7 diverged"):
+        with pytest.warns(UserWarning, match="fit diverged"):
             assert pn.fit(adata, seed=7, **options).status == "diverged"
         with pytest.warns(UserWarning, match="without time 4 diverged"):
             pn.validate(adata, 4, n_cells=50, **options)

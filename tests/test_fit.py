@@ -128,6 +128,31 @@ def test_interruption_keeps_the_model(adata, early, monkeypatch):
         pn.validate(adata, 4)
 
 
+def test_interruption_leaves_out_the_unfinished_seeds(adata, monkeypatch):
+    finished, objective = pn.fit(adata, seed=4, steps=5), training.objective
+
+    def interrupted(network, data, generator, step, *rest):
+        if generator.initial_seed() == 5 and step == 1:
+            raise KeyboardInterrupt
+        return objective(network, data, generator, step, *rest)
+
+    monkeypatch.setattr(training, "objective", interrupted)
+    with pytest.warns(UserWarning) as said:
+        model = pn.fit(adata, seed=[4, 5, 6], steps=5)
+    assert "leaves out the seeds [5, 6]" in str(said[-1].message) and model.settings["seed"] == 4
+    assert {warning.filename for warning in said} == {__file__}
+    np.testing.assert_equal(weights(model), weights(finished))
+
+
+def test_paper_preset_on_states_smaller_than_its_blur(embedded):
+    states = np.random.default_rng(0).normal(0, 0.02, (120, 2))
+    adata = embedded(states, np.repeat([0, 0.1], 60))
+    model = pn.fit(
+        adata, preset="paper", batch_size=60, width=8, pretrain_steps=0, steps=5, seed=[0, 1]
+    )
+    assert model.status == "complete" and model.history.abs().max(axis=None) < 0.005
+
+
 def test_resumes_after_kill(adata, tmp_path):
     adata.write_h5ad(tmp_path / "a.h5ad")
     path, settings = tmp_path / "fit.checkpoint", {"steps": 300, "n_members": 1, "dt": 0.25}

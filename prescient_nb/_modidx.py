@@ -67,6 +67,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                  'prescient_nb/classifier.py'),
                                          'prescient_nb.classifier.Classifier.__init__': ( 'library/classifier.html#classifier.__init__',
                                                                                           'prescient_nb/classifier.py'),
+                                         'prescient_nb.classifier.Classifier._common': ( 'library/classifier.html#classifier._common',
+                                                                                         'prescient_nb/classifier.py'),
                                          'prescient_nb.classifier.Classifier._poll': ( 'library/classifier.html#classifier._poll',
                                                                                        'prescient_nb/classifier.py'),
                                          'prescient_nb.classifier.Classifier._polls': ( 'library/classifier.html#classifier._polls',

@@ -88,12 +88,16 @@ class Classifier:
                 return [*polls, voters]
         return [voters]
 
+    @cached_property
+    def _common(self) -> Tensor:
+        return tensor_on(CPU, np.bincount(self.codes, minlength=len(self.labels)) > 200)
+
     def _tally(self, states: Tensor, polls: list[_Poll]) -> tuple[Tensor, Tensor]:
         """The votes for each label, and the nearest cells of the first poll."""
         poll, *later = polls
         found = poll.neighbors.search(states)
         counts = tally(poll.codes[found], len(self.labels))
-        if later and (undecided := counts.amax(dim=1) < poll.quorum).any():
+        if later and (undecided := (counts * self._common).amax(dim=1) < poll.quorum).any():
             counts[undecided] = self._tally(states[undecided], later)[0]
         return counts, found
 

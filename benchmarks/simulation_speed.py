@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import torch
 
 import prescient_nb as pn
 from benchmarks import authors
@@ -11,6 +12,14 @@ from benchmarks.common import multiply_rate, paper_size, side_by_side, timed
 from prescient_nb.potential import potential_from
 
 _FLOP = 4 * (50 * 400 + 400 * 400)  # in the four products of one step of one path
+
+
+def products_alone() -> float:
+    """The seconds that torch takes for nothing but the four products of 8,000 paths of 40 steps."""
+    x, W1, W2 = torch.randn(2000, 50), torch.randn(50, 400), torch.randn(400, 400)
+    h, g = torch.empty(2, 2000, 400)
+    products = (x, W1, h), (h, W2, g), (g, W2.T, h), (h, W1.T, torch.empty(2000, 50))
+    return timed(lambda: [torch.mm(a, b, out=out) for a, b, out in products * 160])[0]
 
 
 def run() -> pd.DataFrame:
@@ -23,9 +32,10 @@ def run() -> pd.DataFrame:
     def their_paths(n_cells: int) -> list[np.ndarray]:
         return [authors.advance(network, states[[i] * 2000], 4) for i in range(n_cells)]
 
-    theirs, ours, per_flop = side_by_side(
+    theirs, ours, products, per_flop = side_by_side(
         lambda: timed(their_paths, 4)[0],
         lambda: timed(pn.simulate, same, early[:4], n_paths=2000, final_only=True)[0],
+        products_alone,
         lambda: 1 / multiply_rate(),
         rounds=7,
     )
@@ -38,7 +48,9 @@ def run() -> pd.DataFrame:
         "8,000 paths of 40 steps, authors' steps (s)": theirs,
         "the same with their weights, ours (s)": ours,
         "ratio (equal work)": theirs / ours,
-        "matrix-multiply rate (GFLOP/s)": 1e-9 / per_flop,
+        "the same matrix products alone (s)": products,
+        "the share of our time that those take": products / ours,
+        "best rate of a large square product (GFLOP/s)": 1e-9 / per_flop,
         "our share of that rate": 8000 * 40 * _FLOP * per_flop / ours,
         "fate bias, one of the authors' five checkpoints, extrapolated from 5 cells (s)": their_bias,
         "fate bias of 335 cells x 2,000 paths, default model (s)": our_bias,

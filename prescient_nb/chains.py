@@ -20,7 +20,9 @@ _FACTOR_CELLS = 20_000
 
 
 def _checked(M: Any, x: np.ndarray, b: np.ndarray) -> bool:
-    return bool(np.linalg.norm(M @ x - b) <= 1e-7 * np.linalg.norm(b) + 1e-13 * np.linalg.norm(x))
+    # np.linalg.norm would wake NumPy's threads, which then compete with those of SciPy's solver.
+    residual, size, length = (np.sqrt(np.square(each).sum()) for each in (M @ x - b, b, x))
+    return bool(residual <= 1e-7 * size + 1e-13 * length)
 
 
 def _failure() -> ValueError:

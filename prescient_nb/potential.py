@@ -49,7 +49,10 @@ class Potential(nn.Module):
 
         def drift(x: Tensor, t: float) -> Tensor:
             # softplus(h) = h - log S(h) reuses S, and is far quicker. The floor keeps the log finite.
-            h1 = self._h1(x, t).clamp_(min=-40)
+            h1 = self._h1(x, t)
+            h1.detach().clamp_(
+                min=-40
+            )  # nothing depends on h1 down there, so autograd need not know
             S1 = h1.sigmoid()
             S2 = torch.baddbmm(self.w["b2"], h1 - S1.log(), self.w["W2"]).sigmoid_()
             v = torch.bmm(torch.bmm(S2, downhill) * S1, W1_T)

@@ -7,6 +7,7 @@ __all__ = ['GAIN', 'Potential', 'flat_potential', 'potential_from']
 
 # %% ../nbs/03_potential_model.ipynb #ac6ece72
 from collections.abc import Callable, Mapping
+from functools import cache
 
 import numpy as np
 import torch
@@ -28,11 +29,11 @@ class Potential(nn.Module):
     def n_members(self) -> int:
         return len(self.w["W1"])
 
-    def _h1(self, x: Tensor, t: float) -> Tensor:
+    def _h1(self, x: Tensor, t: float, out: Tensor | None = None) -> Tensor:
         b1 = self.w["b1"]
         if "clock" in self.w:  # outside the observed times the landscape stands still
             b1 = torch.add(b1, self.w["clock"], alpha=GAIN * (2 * min(max(t, 0), 1) - 1))
-        return torch.baddbmm(b1, x, self.w["W1"])
+        return torch.baddbmm(b1, x, self.w["W1"], out=out)
 
     def forward(self, x: Tensor, t: float = 0.0) -> Tensor:
         """The height of each cell."""
@@ -43,19 +44,25 @@ class Potential(nn.Module):
         return psi
 
     def drift(self) -> Callable[[Tensor, float], Tensor]:
-        """The function -∇Ψ(x, t) for the present weights."""
+        """The function -∇Ψ(x, t) for the present weights. Each thread needs its own."""
         downhill = -(self.w["W2"] * self.w["w3"]).mT  # the same at every step, so made once
         W1_T = self.w["W1"].mT
 
+        @cache
+        def scratch(*shape: int) -> list[Tensor]:
+            return [W1_T.new_empty(*shape, W1_T.shape[1]) for _ in range(3)]
+
         def drift(x: Tensor, t: float) -> Tensor:
+            # Unless autograd needs to keep them, every step writes its layers into the same arrays.
+            learning = x.requires_grad or downhill.requires_grad
+            a, b, c = (None, None, None) if learning else scratch(*x.shape[:2])
             # softplus(h) = h - log S(h) reuses S, and is far quicker. The floor keeps the log finite.
-            h1 = self._h1(x, t)
-            h1.detach().clamp_(
-                min=-40
-            )  # nothing depends on h1 down there, so autograd need not know
-            S1 = h1.sigmoid()
-            S2 = torch.baddbmm(self.w["b2"], h1 - S1.log(), self.w["W2"]).sigmoid_()
-            v = torch.bmm(torch.bmm(S2, downhill) * S1, W1_T)
+            h1 = self._h1(x, t, out=a)
+            h1.detach().clamp_(min=-40)  # nothing depends on h1 down there
+            S1 = torch.sigmoid(h1, out=b)
+            ramp = torch.sub(h1, torch.log(S1, out=c), out=a)
+            S2 = torch.baddbmm(self.w["b2"], ramp, self.w["W2"], out=c).sigmoid_()
+            v = torch.bmm(torch.mul(torch.bmm(S2, downhill, out=a), S1, out=a), W1_T)
             return torch.addcmul(v, x, self.w["bowl"], value=-GAIN) if "bowl" in self.w else v
 
         return drift

@@ -86,11 +86,9 @@ class Journey:
     ) -> Iterator[tuple[np.ndarray, Result]]:
         """Do a job for each block, and yield its paths' numbers with the result."""
         frame, device, pieces = self.model.frame, self.model.device, []
-        n_members, _, width = (self.model.checkpoints or self.model.network).w["W1"].shape
+        width = self.model.network.w["W1"].shape[2]
         # A wide network takes fewer, so that its layers stay in the processor's cache.
-        size = (
-            min(max(BLOCK * 64 // width, 256 * n_members), BLOCK) if device == CPU else _GPU_BLOCK
-        )
+        size = min(max(BLOCK * 160 // width, 256), BLOCK) if device == CPU else _GPU_BLOCK
         starts = self.starts if only is None else np.where(only, self.starts, np.inf)
         for start in np.unique(starts[starts < np.inf]):
             cells, grid = np.flatnonzero(starts == start), frame.grid(start, self.until)

@@ -460,7 +460,6 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                        'prescient_nb.planning._check_times': ( 'library/planning.html#_check_times',
                                                                                'prescient_nb/planning.py'),
                                        'prescient_nb.planning._seeds': ('library/planning.html#_seeds', 'prescient_nb/planning.py'),
-                                       'prescient_nb.planning._settled': ('library/planning.html#_settled', 'prescient_nb/planning.py'),
                                        'prescient_nb.planning._side_by_side': ( 'library/planning.html#_side_by_side',
                                                                                 'prescient_nb/planning.py'),
                                        'prescient_nb.planning.plan_for': ('library/planning.html#plan_for', 'prescient_nb/planning.py')},

@@ -27,7 +27,7 @@ from .lineage import Lineage, lineage_of
 from .messages import check_count, lookup
 from .model import Model, reference_of
 from .potential import potential_from
-from .recipes import Recipe, recipe_for
+from .recipes import recipe_for
 
 # %% ../nbs/library/planning.ipynb #ada529eb
 _TIME_LIMIT = 200
@@ -138,15 +138,6 @@ class Plan:
         )
 
 
-def _settled(
-    recipe: Recipe, adata: AnnData, growth_key: str | None, rates: np.ndarray | None
-) -> Recipe:
-    cells = prepared(adata)
-    clonal = growth_key == "growth" and growth_record(adata).get("source") == "clones"
-    mild = rates is None or np.ptp(np.percentile(rates, [5, 95])) * np.ptp(cells.times) < np.log(20)
-    return recipe.settled(cells.states.shape[1], along_path=bool(mild and not clonal))
-
-
 def plan_for(
     adata: AnnData,
     *,
@@ -174,7 +165,9 @@ def plan_for(
     else:
         growth_key = "growth" if growth_key == "auto" else growth_key
         _check_growth(rates, cells.times)
-    recipe = _settled(recipe, adata, growth_key, rates)
+    clonal = growth_key == "growth" and growth_record(adata).get("source") == "clones"
+    mild = rates is None or np.ptp(np.percentile(rates, [5, 95])) * np.ptp(cells.times) < np.log(20)
+    recipe = recipe.settled(cells.states.shape[1], along_path=bool(mild and not clonal))
     data, lineage = snapshots_of(cells.states, cells.times, rates, cells.clock.unit, recipe), None
     if clone_key is not None:
         lineage = lineage_of(clone_matrix(adata, clone_key), cells.states, cells.times, data)

@@ -4,7 +4,7 @@ import re
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
@@ -15,27 +15,39 @@ from anndata import AnnData
 
 import prescient_nb as pn
 
-# Loader, normalisation, principal components, and the held-out day used in choosing the defaults.
-TASKS: dict[str, tuple[Callable[[], AnnData], bool | str, int, float]] = {
-    "Semrau": (pn.datasets.semrau2017, "log1p", 20, 2.0),
-    "Chu": (pn.datasets.chu2016, False, 20, 1.5),
-    "Klein": (pn.datasets.klein2015, "log1p", 30, 4.0),
+SEEDS = range(3)
+# Loader, normalisation and principal components of three stem cell time courses.
+TASKS: dict[str, tuple[Callable[[], AnnData], bool | str, int]] = {
+    "Semrau": (pn.datasets.semrau2017, "log1p", 20),
+    "Chu": (pn.datasets.chu2016, False, 20),
+    "Klein": (pn.datasets.klein2015, "log1p", 30),
 }
 
 
 def task(name: str) -> AnnData:
-    """One of the three stem cell time courses, prepared on all its genes."""
-    load, normalize, n_pcs, _ = TASKS[name]
-    adata = load()
+    """One of those time courses, z-scored as in the paper, on all its genes."""
+    load, normalize, n_pcs = TASKS[name]
+    return prepare(load(), n_pcs=n_pcs, normalize=normalize, scale=True)
+
+
+def prepare(adata: AnnData, time_key: str = "day", **options: Any) -> AnnData:
+    """Prepare quietly, with the cell types if there are any."""
     label = "cell_type" if "cell_type" in adata.obs else None
-    pn.prepare(adata, "day", label, n_pcs=n_pcs, normalize=normalize, verbose=False)
+    pn.prepare(adata, time_key, label, verbose=False, **options)
     return adata
+
+
+def in_parallel(job: Callable[..., Any], arguments: Iterable[tuple]) -> list[Any]:
+    """A job's result for each tuple of arguments, from two processes of one thread each."""
+    import torch
+
+    with ProcessPoolExecutor(2, get_context("forkserver"), torch.set_num_threads, (1,)) as pool:
+        return list(pool.map(job, *zip(*arguments, strict=True)))
 
 
 def synthetic(n_cells: Any = 1000, **options: Any) -> AnnData:
     """Prepared synthetic data, with the true rates as `growth`."""
-    adata = pn.synthetic.branching(n_cells, **options)
-    pn.prepare(adata, "day", "cell_type", verbose=False)
+    adata = prepare(pn.synthetic.branching(n_cells, **options))
     adata.obs["growth"] = adata.obs["true_growth"]
     return adata
 
@@ -96,7 +108,7 @@ def in_peer_environment(script: str, *arguments: str) -> None:
     """Run one of benchmarks/peers with the peers' own Python."""
     here = Path(__file__).parent
     python = here.parent / ".peers/env/bin/python"
-    with tempfile.TemporaryDirectory() as folder:  # scdiffeq leaves logs where it runs
+    with tempfile.TemporaryDirectory() as folder:  # a peer may leave logs where it runs
         subprocess.run(
             [python, here / "peers" / f"{script}.py", *arguments], check=True, cwd=folder
         )

@@ -1,10 +1,14 @@
 """Fate probabilities of early cells against the truth, on synthetic data that chose no setting."""
 
+from itertools import product
+
 import pandas as pd
 from anndata import AnnData
 
 import prescient_nb as pn
-from benchmarks.common import synthetic
+from benchmarks.common import SEEDS, in_parallel, synthetic
+
+GROWTH = {"true rates": "true_growth", "clones": "growth", "none": None}
 
 
 def scores(model: pn.Model, adata: AnnData) -> dict[str, float]:
@@ -18,11 +22,12 @@ def scores(model: pn.Model, adata: AnnData) -> dict[str, float]:
     }
 
 
+def trial(growth: str, seed: int) -> dict[str, float | str]:
+    adata = synthetic(seed=101 + seed)
+    pn.clonal_growth(adata, verbose=False)
+    return {"growth": growth, **scores(pn.fit(adata, seed=seed, growth_key=GROWTH[growth]), adata)}
+
+
 def run() -> pd.DataFrame:
-    rows = []
-    for seed in (101, 102, 103):
-        adata = synthetic(seed=seed)
-        pn.clonal_growth(adata, verbose=False)
-        for name, key in {"true rates": "true_growth", "clones": "growth", "none": None}.items():
-            rows.append({"growth": name, **scores(pn.fit(adata, growth_key=key), adata)})
+    rows = in_parallel(trial, product(GROWTH, SEEDS))
     return pd.DataFrame(rows).groupby("growth", sort=False).mean()

@@ -35,9 +35,10 @@ class Classifier:
         k: int = 20,
         device: torch.device = CPU,
         exact_up_to: int = EXACT_CELLS,
+        small_types: bool = True,  # Give each type of under `k` cells a vote of its own size
     ) -> None:
         self.states, self.codes, self.labels = states, codes, labels
-        self.device, self.exact_up_to = device, exact_up_to
+        self.device, self.exact_up_to, self.small_types = device, exact_up_to, small_types
         # Among very few cells, 20 neighbours would be a vote of the whole data set.
         self.k = min(k, max(len(states) // 5, 1))
 
@@ -92,11 +93,26 @@ class Classifier:
     def _common(self) -> Tensor:
         return tensor_on(CPU, np.bincount(self.codes, minlength=len(self.labels)) > 200)
 
+    @cached_property
+    def _small(self) -> list[tuple[int, int]]:
+        """The code of each small type, and the size of its vote."""
+        sizes = np.bincount(self.codes).tolist() if self.small_types else []
+        return [(code, max(size, 3)) for code, size in enumerate(sizes) if 1 < size < self.k]
+
+    def _count(self, nearest: Tensor) -> Tensor:
+        counts = tally(nearest, len(self.labels))
+        for code, size in self._small:
+            voters = nearest[:, :size]
+            wins = 2 * (voters == code).sum(dim=1) > voters.shape[1]
+            counts = counts * ~wins[:, None]
+            counts[:, code] += wins
+        return counts
+
     def _tally(self, states: Tensor, polls: list[_Poll]) -> tuple[Tensor, Tensor]:
         """The votes for each label, and the nearest cells of the first poll."""
         poll, *later = polls
         found = poll.neighbors.search(states)
-        counts = tally(poll.codes[found], len(self.labels))
+        counts = self._count(poll.codes[found])
         if later and (undecided := (counts * self._common).amax(dim=1) < poll.quorum).any():
             counts[undecided] = self._tally(states[undecided], later)[0]
         return counts, found
@@ -135,9 +151,9 @@ class Classifier:
         if not len(test):
             return np.nan
         states, codes = np.delete(self.states, test, axis=0), np.delete(self.codes, test)
-        votes = Classifier(states, codes, self.labels, self.k, self.device).predict(
-            self.states[test]
-        )
+        votes = Classifier(
+            states, codes, self.labels, self.k, self.device, small_types=self.small_types
+        ).predict(self.states[test])
         truth = np.eye(len(sizes))[self.codes[test]]
         tested = truth.sum(axis=0)
         # Weighting restores the true proportions where a common label was capped.

@@ -38,6 +38,7 @@ def parser() -> argparse.ArgumentParser:
     add("--use-rep", metavar="KEY", help="entry of obsm to use as the state")
     add("--gene-key", metavar="COL", help="column of var with gene symbols")
     add("--normalize", choices=["auto", "depth-log1p", "log1p", "none"], default="auto")
+    add("--scale", action="store_true", help="z-score each gene; implied by --preset paper")
     add("--n-pcs", type=int, default=50, metavar="N", help="dimensions of the state (default: 50)")
     add("--time-unit", help="minute, hour, day or week")
     add("--time-map", nargs="+", type=_pair, default=[], metavar="LABEL=TIME")

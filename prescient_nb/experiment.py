@@ -121,14 +121,16 @@ class Experiment:
     def _arm(self, cohort: Cohort, doses: Doses, z: np.ndarray) -> Iterator[Tensor]:
         """Positions at each time of the cohort's grid."""
         model, control, grid = self.model, cohort.control, cohort.grid
-        loadings = model.projection.loadings[doses.genes]
+        encoder, decoder = (
+            w[doses.genes] for w in (model.projection.encoder, model.projection.decoder)
+        )
         to_dose = (doses.z - z[self.cell_of[cohort.rows]]) / model.frame.scale
-        inverse = np.linalg.pinv(loadings, rtol=1e-5)
-        W, gap, W_inverse = map(control[0].new_tensor, (loadings, to_dose, inverse))
+        inverse = np.linalg.pinv(encoder, rtol=1e-5)
+        W, W_inverse, V, gap = map(control[0].new_tensor, (encoder, inverse, decoder, to_dose))
 
         def push(step: int) -> Tensor:
             # By this step the twin's genes have changed by what its change of state decodes to.
-            return gap - (control[step] - control[0]) @ W.T
+            return gap - (control[step] - control[0]) @ V.T
 
         kicks, x = iter(cohort.kicks[cohort.on :]), control[cohort.on] + push(cohort.on) @ W
         yield from control[: cohort.on]

@@ -89,6 +89,17 @@ class Survey:
         """The total that all cells share once any log is undone, or 0."""
         return _common(self.unlogged_totals)
 
+    @property
+    def panel(self) -> bool:
+        """Whether these are a few chosen genes."""
+        n_genes, shallow = len(self.gene_totals), np.median(self.cell_totals) < 100
+        return n_genes < 100 or bool(n_genes < 1000 and self.kind == "counts" and shallow)
+
+    @property
+    def skips_empty(self) -> bool:
+        """Whether a cell of zeros is a failure, and not a measurement."""
+        return self.kind != "scaled" and not self.panel
+
 
 def _common(totals: np.ndarray) -> float:
     totals = totals[totals > 0]
@@ -131,7 +142,8 @@ def choose_steps(found: Survey, normalize: bool | str) -> tuple[float, bool]:
     """The depth to scale each cell to (0 for none), and whether to take logs."""
     check_choice("normalize", normalize, ["auto", True, "log1p", False])
     if normalize == "auto":
-        normalize = "log1p" if found.kind == "normalised" else found.kind == "counts"
+        only_log = found.kind == "normalised" or (found.kind == "counts" and found.panel)
+        normalize = "log1p" if only_log else found.kind == "counts"
     if normalize and found.kind == "scaled":
         raise ValueError("The matrix has negative values, so it is scaled. Use normalize=False.")
     if not found.cell_totals.any() and found.kind != "scaled":
@@ -149,6 +161,12 @@ class Expression:
     totals: np.ndarray  # Each cell's depth
     depth: float  # The depth to scale to, or 0 for none
     log: bool
+    skips_empty: bool = False  # Leave cells with no reads out of moments and z-scores
+
+    @property
+    def counted(self) -> np.ndarray:
+        """Which cells count."""
+        return (self.totals > 0) | (not self.skips_empty)
 
     def blocks(self, columns: np.ndarray) -> Iterator[tuple[slice, Any]]:
         """Normalised values of some genes, block by block, sparse if the matrix is."""
@@ -191,19 +209,21 @@ class Expression:
                     total += np.bincount(block.indices, power, len(columns))
                 else:
                     total += power.sum(axis=0)
-        mean, square = sums / self.X.shape[0]
+        mean, square = sums / max(self.counted.sum(), 1)
         variance = square - mean**2
         return mean, np.sqrt(np.where(variance > 1e-10 * square, variance, 0))
 
     def z_scores(
         self, columns: np.ndarray, mean: np.ndarray, std: np.ndarray
     ) -> Iterator[tuple[slice, np.ndarray]]:
-        """Dense z-scores, block by block; 0 for a constant gene."""
+        """Dense z-scores, block by block; 0 for a constant gene, and for a cell that does not count."""
+        skipped = ~self.counted
         inverse = np.divide(1, std, out=np.zeros_like(std), where=std > 0).astype(np.float32)
         for rows, block in self.blocks(columns):
             z = block.toarray() if sparse.issparse(block) else block
             z -= mean.astype(np.float32)
             z *= inverse
+            z[skipped[rows]] = 0
             yield rows, z
 
     def score(self, columns: np.ndarray) -> np.ndarray:

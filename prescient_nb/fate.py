@@ -55,6 +55,7 @@ def fate_counts(
         np.add.at(counts, paths // n_paths, result)
     if not moving.all():  # all the paths of a cell that is already at the end are alike
         counts[~moving] = n_paths * votes(trip.states[~moving])
+    counts[trip.empty] = np.nan
     return pd.DataFrame(counts, cells.obs_names, classifier.labels)
 
 # %% ../nbs/06_fate_bias.ipynb #c3f0f1e9
@@ -67,7 +68,7 @@ def fates(
     start: float | str | None = None,  # Start all cells at this time, not each at its own
     seed: int = 0,
     verbose: bool = True,  # Show a progress bar
-) -> pd.DataFrame:  # cells x labels; each row sums to 1
+) -> pd.DataFrame:  # cells x labels; each row sums to 1, or is NaN for a cell with no reads
     """Each cell's probability of becoming each cell type."""
     options: dict[str, Any] = {"until": until, "start": start, "seed": seed, "verbose": verbose}
     return fate_counts(model, cells, n_paths=n_paths, **options) / n_paths
@@ -118,7 +119,7 @@ def fate_bias(
     counts = fate_counts(
         model, cells, n_paths=n_paths, share_ties=not model.recipe.paper, **options
     )
-    a, b = (counts.iloc[:, each].sum(axis=1) for each in columns)
+    a, b = (counts.iloc[:, each].sum(axis=1, skipna=False) for each in columns)
     bias = ((a + 1) / (a + b + 2)).rename("bias")
     return bias.to_frame().assign(reached=(a + b) / n_paths) if details else bias
 

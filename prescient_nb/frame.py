@@ -33,6 +33,7 @@ class Frame:
     centre: np.ndarray
     scale: float
     sigma: np.ndarray  # Noise in each dimension, in inner units
+    fewest_steps: int = 1  # In any gap between observed times
 
     def inner(self, states: np.ndarray, device: torch.device = CPU) -> Tensor:
         return torch.from_numpy(((states - self.centre) / self.scale).astype(np.float32)).to(device)
@@ -45,7 +46,7 @@ class Frame:
 
     def grid(self, start: float, until: float) -> np.ndarray:
         """The times, in the user's unit, that a path visits."""
-        return step_grid(self.times, self.dt, start, until)
+        return step_grid(self.times, self.dt, start, until, self.fewest_steps)
 
 
 def graininess(snapshots: list[np.ndarray]) -> float:
@@ -81,8 +82,8 @@ def frame_for(snapshots: list[np.ndarray], times: np.ndarray, unit: str, recipe:
     centre = pooled.mean(axis=0, dtype=float)
     multiple = recipe.noise
     if multiple is None:
-        multiple = float(np.interp(graininess(snapshots), [0.55, 0.95], [0.1, 1.15]))
-    return Frame(times, span, recipe.dt * span, centre, scale, multiple * spread / scale)
+        multiple = float(np.interp(graininess(snapshots), [0.55, 0.95], [0.1, 1.25]))
+    return Frame(times, span, recipe.dt * span, centre, scale, multiple * spread / scale, 2)
 
 # %% ../nbs/library/frame.ipynb #ef8b55da
 @dataclass(frozen=True, eq=False)

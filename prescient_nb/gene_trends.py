@@ -13,6 +13,7 @@ import pandas as pd
 from anndata import AnnData
 
 from .doses import doses_of
+from .expression import subset
 from .model import Model
 from .simulation import Trajectories
 
@@ -26,6 +27,9 @@ def fate_genes(
     p = (fate if fate.index.equals(cells.obs_names) else fate.reindex(cells.obs_names)).to_numpy(
         float
     )
+    measured = ~model.projection.empty(model.states_of(cells))
+    if not measured.all():
+        cells, p = subset(cells, measured), p[measured]
     if not p.std() > 0:
         raise ValueError("fate needs a value for each of these cells, and must vary between them.")
     expression, columns = model.projection.read(cells)
@@ -42,7 +46,7 @@ def expression_along(
     """Normalised expression decoded from simulated states, with the cell type that each path ends as."""
     projection, chosen = model.projection, doses_of(model.projection, genes, 0).genes
     values = (
-        paths.states @ projection.loadings[chosen].T * projection.std[chosen]
+        paths.states @ projection.decoder[chosen].T * projection.std[chosen]
         + projection.mean[chosen]
     )
     ends = np.zeros(len(paths.final), int)

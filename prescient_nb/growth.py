@@ -104,7 +104,7 @@ def estimate_growth(
 
     values = survey(X)
     steps = choose_steps(values, data.options["normalize"])
-    expression = Expression(X, values.cell_totals, *steps)
+    expression = Expression(X, values.cell_totals, *steps, data.projection.skips_empty)
     neighbors = neighbors_in_parts(data.states, n_neighbors)
     b, d = (
         logistic_rate(smooth(expression.score(c), neighbors), max_rate) for c in columns.values()

@@ -17,7 +17,9 @@ from torch import Tensor
 STEP_LIMIT = 20_000
 
 
-def step_grid(observed: np.ndarray, dt: float, start: float, until: float) -> np.ndarray:
+def step_grid(
+    observed: np.ndarray, dt: float, start: float, until: float, fewest: int = 1
+) -> np.ndarray:
     """The times that a path visits from `start` to `until`, both included."""
     n_steps = (max(until, observed[-1]) - min(start, observed[0])) / dt
     if not n_steps <= STEP_LIMIT:
@@ -26,7 +28,7 @@ def step_grid(observed: np.ndarray, dt: float, start: float, until: float) -> np
             "Check the unit of your times."
         )
     inside = [
-        np.linspace(a, b, max(int(np.ceil((b - a) / dt - 1e-6)), 1), endpoint=False)
+        np.linspace(a, b, max(int(np.ceil((b - a) / dt - 1e-6)), fewest), endpoint=False)
         for a, b in pairwise(observed)
     ]
     before = np.arange(observed[0] - dt, start, -dt)[::-1]

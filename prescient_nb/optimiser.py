@@ -41,7 +41,7 @@ class Run:
     late: list[dict[str, np.ndarray]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.step = -self.recipe.pretrain_steps
+        self.step = -self.recipe.pretrain_steps - self.recipe.n_bridge_steps
         self.weights: list[Tensor] = list(self.network.parameters())
         self.moments = [[torch.zeros_like(w) for w in self.weights] for _ in range(2)]
 
@@ -51,10 +51,13 @@ class Run:
         norm = torch.cat([g.flatten(1) for g in gradients], dim=1).norm(dim=1)[:, None, None]
         if not torch.isfinite(norm).all():
             return False
-        if self.step < 0:
+        stage, number = self.recipe.stage(self.step)
+        if stage == "pre-training":
             for weight, gradient in zip(self.weights, gradients, strict=True):
                 weight -= _PRETRAIN_RATE * gradient
         else:
+            if not number:
+                self.moments = [[torch.zeros_like(m) for m in each] for each in self.moments]
             shrink = (self.recipe.clip / (norm + 1e-6)).clamp(max=1)  # each member on its own
             # The function, unlike the Adam class, does not spend seconds importing the compiler.
             adam(
@@ -63,7 +66,7 @@ class Run:
                 self.moments[0],
                 self.moments[1],
                 [],
-                [torch.tensor(float(self.step)) for _ in self.weights],
+                [torch.tensor(float(number)) for _ in self.weights],
                 foreach=True,
                 amsgrad=False,
                 beta1=0.9,
@@ -97,8 +100,9 @@ class Run:
         tree = read_tree(path, "checkpoint")
         if tree["identity"] != self.identity:
             raise ValueError(
-                f"{path} belongs to a fit with other data, settings, seed or device. Name another "
-                "checkpoint file, or delete this one to start again."
+                f"{path} belongs to a fit with other data, settings, seed or device, or to an earlier "
+                "release's method. It is unchanged. Name another checkpoint file, or delete this one "
+                "to start again."
             )
         self.step, self.losses, self.late = tree["step"], list(tree["losses"]), tree["late"]
         self.set_weights(tree["weights"])
@@ -112,28 +116,31 @@ def optimise(
     loss_at: Callable[[int], tuple[Tensor, np.ndarray]],
     checkpoint: str | os.PathLike | None = None,
     verbose: bool = True,
+    small_loss: float = 0.0,  # A first loss below this is no yardstick for divergence
 ) -> str:  # "complete", "interrupted" or "diverged"
     """Take the run's remaining steps."""
     recipe = run.recipe
     if checkpoint is not None:  # saving at once finds a bad path before any work is done
         (run.resume if Path(checkpoint).expanduser().exists() else run.save)(checkpoint)
-    best, best_step, best_weights = np.inf, max(run.step, 0), run.network.arrays()
-    total, done = recipe.pretrain_steps + recipe.steps, recipe.pretrain_steps + run.step
+    resumed, lead = run.step, recipe.pretrain_steps + recipe.n_bridge_steps
+    total = lead + recipe.steps
     try:
-        with progress("Fitting", total, verbose, done) as bar, torch.enable_grad():
+        with progress("Fitting", total, verbose, lead + resumed) as bar, torch.enable_grad():
             while (step := run.step) < recipe.steps:
                 loss, losses = loss_at(step)
-                if step >= 0 and losses.sum() < best:
+                if step == resumed or not recipe.stage(step)[1]:  # each stage has a loss of its own
+                    first = run.losses[0].sum() if run.losses else losses.sum()
                     best, best_step, best_weights = losses.sum(), step, run.network.arrays()
-                first = max(run.losses[0].sum(), recipe.paper * recipe.blur**2) if run.losses else 0
-                exploded = bool(run.losses) and not losses.sum() <= 1000 * first
+                elif losses.sum() < best:
+                    best, best_step, best_weights = losses.sum(), step, run.network.arrays()
+                exploded = not losses.sum() <= 1000 * max(first, small_loss)
                 gradients = torch.autograd.grad(loss, run.weights, materialize_grads=True)
                 if exploded or not run.update(list(gradients)):
                     run.set_weights(best_weights)
-                    del run.losses[best_step:], run.late[:]
+                    del run.losses[max(best_step, 0) :], run.late[:]
                     warnings.warn(
-                        f"The fit diverged at step {step}, and keeps the weights of step "
-                        f"{best_step}. Fit again with a lower learning_rate or a shorter dt.",
+                        f"The fit diverged at step {lead + step}, and keeps the weights of step "
+                        f"{lead + best_step}. Fit again with a lower learning_rate or a shorter dt.",
                         stacklevel=_CALLER,
                     )
                     return "diverged"
@@ -146,7 +153,7 @@ def optimise(
                         run.save(checkpoint)
                 bar.update()
     except KeyboardInterrupt:
-        message = f"Interrupted: this fit has had {len(run.losses)} of its {recipe.steps} steps."
+        message = f"Interrupted: this fit has had {lead + run.step:,} of its {total:,} steps."
         warnings.warn(message, stacklevel=_CALLER)
         return "interrupted"
     return "complete"

@@ -88,6 +88,7 @@ def run(arguments: Namespace) -> None:
         gene_key=a.gene_key,
         n_pcs=a.n_pcs,
         normalize={"depth-log1p": True, "none": False}.get(a.normalize, a.normalize),
+        scale=a.scale or a.preset == "paper" or "auto",
         time_unit=a.time_unit,
         time_map=dict(a.time_map),
     )
@@ -114,7 +115,10 @@ def run(arguments: Namespace) -> None:
     model.save(folder / "run.model")
     write_csv(fates.rename_axis("cell"), folder / "fates.csv")
     _save(figure, folder / "overview.png")
-    checks, figure = pn.diagnose(model, adata, seed=a.seed), Figure((10.5, 3), layout="constrained")
+    checks, figure = (
+        pn.diagnose(model, adata, seed=a.seed),
+        Figure((10.5, 3.4), layout="constrained"),
+    )
     pn.pl.diagnosis(checks, ax=list(figure.subplots(1, 3)))
     write_csv(checks, folder / "diagnosis.csv")
     _save(figure, folder / "diagnosis.png")

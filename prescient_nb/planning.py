@@ -21,7 +21,8 @@ from anndata import AnnData
 from pandas.api.types import is_list_like
 
 from .batches import Snapshots, snapshots_of
-from .data import prepared
+from .bridges import Bridges, bridges_of
+from .data import without_empty
 from .growth import clone_matrix, growth_rates, growth_record
 from .lineage import Lineage, lineage_of
 from .messages import check_count, lookup
@@ -76,6 +77,7 @@ class Task:
     """All that the training of one seed depends on."""
 
     data: Snapshots
+    bridges: Bridges | None
     lineage: Lineage | None
     seed: int
     n_threads: int
@@ -86,9 +88,11 @@ class Task:
     def identity(self, device: torch.device) -> str:
         """A digest by which a checkpoint recognises its own fit."""
         data, pairs = self.data, vars(self.lineage).values() if self.lineage else ()
-        settings = data.recipe, self.seed, data.frame.times.tolist(), device.type
-        digest = hashlib.sha256(repr(settings).encode())
-        for array in (*data.x, *data.growth, *pairs):
+        coupled = [self.bridges.pairs] if self.bridges else []
+        settings = self.seed, data.frame.times.tolist(), device.type
+        text = ", ".join([data.recipe.signature(), *map(repr, settings)])
+        digest = hashlib.sha256(f"({text})".encode())
+        for array in (*data.x, *data.growth, *pairs, *coupled):
             digest.update(array.numpy().tobytes())
         return digest.hexdigest()
 
@@ -151,12 +155,18 @@ def plan_for(
     **settings: Any,
 ) -> Plan:
     """Check a request to fit. See `fit` for the arguments."""
-    recipe, cells, seeds = recipe_for(preset, **settings), prepared(adata), _seeds(seed)
+    recipe, seeds = recipe_for(preset, **settings), _seeds(seed)
+    adata, cells = without_empty(adata)
     _check_times(cells.times, cells.clock.key)
     if not cells.projection.made(adata):
         raise ValueError(
             "X_state no longer matches the expression: the cells were edited or joined to others "
             "since pn.prepare. Run it again."
+        )
+    if recipe.paper and not cells.projection.scale and cells.projection.kind != "scaled":
+        warnings.warn(
+            "The paper's settings are for z-scored genes. Run pn.prepare with scale=True.",
+            stacklevel=3,
         )
     labels = lookup(adata.obs, cells.label_key, "obs") if cells.label_key else None
     rates = growth_rates(adata, growth_key, cells.clock.unit)
@@ -168,16 +178,17 @@ def plan_for(
     clonal = growth_key == "growth" and growth_record(adata).get("source") == "clones"
     mild = rates is None or np.ptp(np.percentile(rates, [5, 95])) * np.ptp(cells.times) < np.log(20)
     recipe = recipe.settled(cells.states.shape[1], along_path=bool(mild and not clonal))
-    data, lineage = snapshots_of(cells.states, cells.times, rates, cells.clock.unit, recipe), None
-    if clone_key is not None:
-        lineage = lineage_of(clone_matrix(adata, clone_key), cells.states, cells.times, data)
+    data = snapshots_of(cells.states, cells.times, rates, cells.clock.unit, recipe)
+    clones = None if clone_key is None else clone_matrix(adata, clone_key)
+    lineage = None if clones is None else lineage_of(clones, cells.states, cells.times, data)
+    bridges = bridges_of(data, clones) if recipe.n_bridge_steps else None
 
     small = recipe.n_members * data.batch_size(0) * recipe.width <= _SMALL_LAYER
     n_threads = 1 if small and not (recipe.paper or recipe.tau) else torch.get_num_threads()
     tasks, path = [], None if checkpoint is None else Path(checkpoint).expanduser().absolute()
     for each in seeds:
         file = f"{path}.seed{each}" if path and is_list_like(seed) else path
-        tasks.append(Task(data, lineage, each, n_threads, str(device), file, verbose))
+        tasks.append(Task(data, bridges, lineage, each, n_threads, str(device), file, verbose))
     assemble = partial(
         Model,
         frame=data.frame,

@@ -123,9 +123,9 @@ def paths(
 
 # %% ../nbs/library/plotting.ipynb #e3684574
 def training(model: Model, *, ax: Axes | None = None) -> Axes:
-    """The batch loss at each observed time, step by step."""
+    """The batch loss at each observed time, rollout by rollout. See `Model.history`."""
     ax = axes(ax)
     lines = ax.plot(model.history.to_numpy(), lw=1)
-    ax.set(xlabel="training step", ylabel="batch loss (state units²)")
+    ax.set(xlabel="rollout", ylabel="batch loss")
     legend(ax, lines, [f"{time:g}" for time in model.history], literal(model.time_label))
     return ax

@@ -8,6 +8,7 @@ __all__ = ['embedding_of', 'Projection']
 # %% ../nbs/library/projection.ipynb #af16e80f
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -50,6 +51,30 @@ class Projection:
     mean: np.ndarray = _empty()
     std: np.ndarray = _empty()
     loadings: np.ndarray = _empty()  # genes x dimensions
+    scale: bool = True  # Whether the loadings apply to z-scores, or to centred expression
+    skips_empty: bool = False  # Whether cells with no reads take no part
+
+    @cached_property
+    def encoder(self) -> np.ndarray:
+        """Genes x dimensions: the change of state for a rise of one in each gene's z-score."""
+        return self.loadings if self.scale else self.loadings * self.std[:, None]
+
+    @cached_property
+    def decoder(self) -> np.ndarray:
+        """Genes x dimensions: the change in each gene's z-score for a step along each dimension."""
+        return self.loadings if self.scale else self._per_std(self.loadings)
+
+    def _per_std(self, weights: np.ndarray) -> np.ndarray:
+        return weights / np.where(self.std > 0, self.std, np.inf)[:, None]
+
+    def empty(self, states: np.ndarray) -> np.ndarray:
+        """Which states are that of a cell with no reads in any of `genes`, if such cells take no part."""
+        found = np.zeros(len(states), bool)
+        if self.skips_empty:
+            nothing = -self.mean @ self._per_std(self.encoder)
+            near = np.flatnonzero(np.isclose(states[:, 0], nothing[0], rtol=1e-5))
+            found[near] = np.isclose(states[near], nothing, rtol=1e-5, atol=1e-7).all(axis=1)
+        return found
 
     def transform(self, cells: AnnData) -> np.ndarray:
         """The states of any cells."""
@@ -77,7 +102,7 @@ class Projection:
     def project(self, expression: Expression, columns: np.ndarray) -> np.ndarray:
         """The states of cells whose `columns` hold this projection's genes."""
         # Folding the z-scores into the loadings lets sparse blocks stay sparse.
-        weights = self.loadings / np.where(self.std > 0, self.std, np.inf)[:, None]
+        weights = self._per_std(self.encoder)
         offset, weights = self.mean @ weights, weights.astype(np.float32)
         states = np.empty((expression.X.shape[0], weights.shape[1]), np.float32)
         for rows, block in expression.blocks(columns):
@@ -92,7 +117,7 @@ class Projection:
     ) -> pd.DataFrame:  # cells x genes
         """The expression that states stand for, less what the principal components left out."""
         self.require_genes()
-        z = np.atleast_2d(states) @ self.loadings.T
+        z = np.atleast_2d(states) @ self.decoder.T
         return pd.DataFrame(z if z_scores else z * self.std + self.mean, columns=self.genes)
 
     def require_genes(self) -> None:
@@ -137,7 +162,7 @@ class Projection:
                 f"These cells' values look {found.kind}{sums[0]}, but the model was fitted on "
                 f"{self.kind} values{sums[1]}. Pass expression in the form that pn.prepare saw."
             )
-        return Expression(X, found.cell_totals, self.depth, self.log), columns
+        return Expression(X, found.cell_totals, self.depth, self.log, self.skips_empty), columns
 
     def to_dict(self) -> dict[str, Any]:
         return {item.name: getattr(self, item.name) for item in fields(self)}

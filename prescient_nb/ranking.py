@@ -46,7 +46,7 @@ def _slopes(experiment: Experiment, wanted: list[int]) -> tuple[np.ndarray, np.n
             (end,) = deque(walk(model, start, cohort.grid, lambda _: next(kicks)), maxlen=1)  # noqa: B023
             (slope,) = torch.autograd.grad(_soft_vote(model, end, wanted).sum(), start)
         np.add.at(gradient, experiment.cell_of[cohort.rows], slope.cpu().numpy())
-    along = gradient @ model.projection.loadings.T / (model.frame.scale * experiment.n_paths)
+    along = gradient @ model.projection.encoder.T / (model.frame.scale * experiment.n_paths)
     return along.sum(axis=0), (along * experiment.z_scores(np.arange(along.shape[1]))).sum(axis=0)
 
 

@@ -7,6 +7,7 @@ __all__ = ['PRESETS', 'Recipe', 'recipe_for']
 
 # %% ../nbs/library/recipes.ipynb #bd07671a
 import math
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from numbers import Real
 from typing import Any
@@ -14,25 +15,29 @@ from typing import Any
 from .messages import check_choice, check_count, lookup
 
 # %% ../nbs/library/recipes.ipynb #8595c5c7
+_BRIDGES_PER_STEP = 10  # a step on bridges takes about a tenth of the time of a rollout
+_POLISH_RATE = 0.1  # higher rates undo what the bridges taught
+
+
 @dataclass(frozen=True)
 class Recipe:
     """The settings of a fit."""
 
     preset: str = "default"
-    steps: int = 400
+    steps: int = 200
+    bridge_steps: int | None = None
     n_members: int = 4
     width: int = 64
     sharpness: float | None = None
     batch_size: float = 128
-    learning_rate: float = 0.015
+    learning_rate: float = 0.03
     clip: float = 1.0
     dt: float = 1 / 16
     noise: float | None = None
-    blur: float = 0.06
-    energy: float = 0.5
+    blur: float = 0.3
+    energy: float = 2.0
     bowl: bool = True
     time_dependent: bool = True
-    hamilton_jacobi: float = 0.0
     growth_mode: str = "auto"
     clone_weight: float = 1.0
     tau: float = 0.0
@@ -51,13 +56,41 @@ class Recipe:
         sharpness = self.sharpness or (3.0 if n_dims <= 6 else 1.5)
         return replace(self, growth_mode=mode, sharpness=sharpness)
 
+    @property
+    def n_bridge_steps(self) -> int:
+        return _BRIDGES_PER_STEP * self.steps if self.bridge_steps is None else self.bridge_steps
+
+    def stage(self, step: int) -> tuple[str, int]:
+        """A step's stage, and its number within it. Rollouts start at step 0, and the rest come before."""
+        if step >= 0:
+            return "rollouts", step
+        if step >= -self.n_bridge_steps:
+            return "bridges", step + self.n_bridge_steps
+        return "pre-training", step + self.n_bridge_steps + self.pretrain_steps
+
     def rate(self, step: int) -> float:
-        """The learning rate at a step, counted from 0."""
+        """The learning rate at a step."""
         if self.paper:
             return self.learning_rate * 0.9 ** (step // 100)
-        done = (step + 0.5) / self.steps
+        stage, number = self.stage(step)
+        done = (number + 0.5) / (self.steps if stage == "rollouts" else self.n_bridge_steps)
         falling = 0.5 + 0.5 * math.cos(math.pi * max(done - 0.15, 0) / 0.85)
-        return self.learning_rate * min(done / 0.15, falling)
+        share = _POLISH_RATE if stage == "rollouts" and self.n_bridge_steps else 1
+        return share * self.learning_rate * min(done / 0.15, falling)
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> "Recipe":
+        """The recipe of a saved model. Format 1 had no bridges, and one setting more."""
+        kept = {name: value for name, value in stored.items() if name != "hamilton_jacobi"}
+        return cls(**{"bridge_steps": 0, **kept})
+
+    def signature(self) -> str:
+        """The text by which a checkpoint knows its recipe."""
+        if not self.paper:
+            return repr(self)
+        # The paper's recipe keeps its text of format 1, so that those checkpoints resume.
+        text = repr(self).replace("bridge_steps=0, ", "")
+        return text.replace("growth_mode=", "hamilton_jacobi=0.0, growth_mode=")
 
 
 PRESETS = {
@@ -65,6 +98,7 @@ PRESETS = {
     "paper": Recipe(
         preset="paper",
         steps=2500,
+        bridge_steps=0,
         n_members=1,
         width=400,
         batch_size=0.1,
@@ -98,12 +132,13 @@ def recipe_for(preset: str, **settings: Any) -> Recipe:
                 raise ValueError(f"{name} must be above zero.")
     recipe = replace(PRESETS[preset], **settings)
     check_count(steps=recipe.steps, n_members=recipe.n_members, width=recipe.width)
-    check_count(0, pretrain_steps=recipe.pretrain_steps)
+    check_count(0, pretrain_steps=recipe.pretrain_steps, bridge_steps=recipe.n_bridge_steps)
     # A checkpoint is saved every 100 steps, and holds no rolled sample.
     check_choice("roll_every", recipe.roll_every, [n for n in range(1, 101) if 100 % n == 0])
     check_choice("growth_mode", recipe.growth_mode, ["auto", "start", "path"])
-    if recipe.paper and recipe.energy:
+    if recipe.paper and (recipe.energy or recipe.bridge_steps):
         raise ValueError(
-            "The paper's loss has no energy term. Use energy= with the default preset."
+            "The paper's recipe has no energy term and no bridges. Use energy= and bridge_steps= "
+            "with the default preset."
         )
     return recipe

@@ -71,6 +71,11 @@ class Journey:
     n_paths: int
     seed: int
 
+    @property
+    def empty(self) -> np.ndarray:
+        """Which cells have no reads, and so no prospects to speak of."""
+        return self.model.projection.empty(self.states)
+
     def noise(self, stream: int) -> Callable[[Tensor], Tensor]:
         """One of the independent sources of noise that belong to this seed."""
         seed, device = np.random.SeedSequence(self.seed, spawn_key=[stream]), self.model.device
@@ -110,7 +115,8 @@ class Journey:
 
     def draw(self, cells: AnnData, n: int) -> np.ndarray:
         """Rows of `n` cells, drawn in proportion to the descendants that their own rates promise."""
-        shares = softmax(start_rates(self.model, cells) * (self.until - self.starts))
+        gain = start_rates(self.model, cells) * (self.until - self.starts)
+        shares = softmax(np.where(self.empty, -np.inf, gain))
         return np.random.default_rng(self.seed).choice(cells.n_obs, n, p=shares)
 
 
@@ -122,6 +128,8 @@ def journey(
     check_count(n_paths=n_paths)
     check_count(0, seed=seed)
     states = model.states_of(cells)
+    if model.projection.empty(states).all():
+        raise ValueError("None of these cells has any reads in the model's genes. Choose others.")
     starts = (
         model.times_of(cells) if start is None else np.full(len(states), model.clock.time(start))
     )
@@ -244,6 +252,7 @@ def population(
     each = -(-n_paths // starts.n_obs)
     paths = simulate(model, starts, until, n_paths=each, final_only=True, seed=seed, verbose=False)
     # Evenly spaced picks along the running total of descendants repeat as few paths as possible.
-    order = rng.permutation(len(paths.final))
+    empty = model.projection.empty(model.states_of(starts)).repeat(each)
+    order = rng.permutation(np.flatnonzero(~empty))
     total = np.cumsum(softmax(paths.log_descendants[order]))
     return paths.final[order[np.searchsorted(total[:-1], (np.arange(n) + rng.random()) / n)]]

@@ -19,7 +19,7 @@ import safetensors
 import safetensors.numpy
 
 # %% ../nbs/library/storage.ipynb #37d48105
-FORMAT = 1
+FORMAT = 2
 
 
 @contextmanager

@@ -7,6 +7,7 @@ __all__ = ['composition', 'expression', 'diagnosis', 'animation']
 
 # %% ../nbs/library/time_plots.ipynb #629c9528
 from collections.abc import Sequence
+from textwrap import fill
 from typing import Any
 
 import numpy as np
@@ -18,11 +19,12 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from .canvas import Canvas, axes, legend, literal
+from .diagnosis import CHECKS
 from .diagnosis import composition as shares_of
 from .fate import positions_of
 from .gene_trends import expression_along
-from .messages import lookup
-from .model import Model
+from .messages import listing, lookup
+from .model import UNLABELLED, Model
 from .simulation import Trajectories, population
 
 # %% ../nbs/library/time_plots.ipynb #03712d10
@@ -42,8 +44,11 @@ def composition(
     )
     clouds = (population(model, first, 1000, until=time, seed=seed) for time in grid)
     predicted = np.array([shares_of(model, cloud) for cloud in clouds])
-    types = lookup(adata.obs, model.settings["label_key"], "obs").to_numpy()
-    observed = pd.crosstab(times, types, normalize="index").reindex(columns=labels, fill_value=0)
+    types = lookup(adata.obs, model.settings["label_key"], "obs").to_numpy(object)
+    if UNLABELLED in labels:
+        types = np.where(pd.isna(types), UNLABELLED, types)
+    observed = pd.get_dummies(types)[pd.notna(types)].groupby(times[pd.notna(types)]).mean()
+    observed = observed.reindex(columns=labels, fill_value=0)
     shown, lines = range(len(labels)) if fates is None else positions_of(fates, labels), []
     for i in shown:
         lines += ax.plot(grid, predicted[:, i], color=model.reference.colours[i])
@@ -83,31 +88,54 @@ def expression(
     return ax
 
 # %% ../nbs/library/time_plots.ipynb #7978d90c
+_PANELS = {
+    "energy distance (state units)": {"distance": "model"},
+    "share of cells of the wrong type": {"composition": "model"},
+    "share, ratio or correlation": {
+        "missing type": "scarcest type",
+        "agreement": "members agree",
+        "growth weights": "effective size",
+        "outside": "outside the data",
+    },
+}
+
+
 def diagnosis(table: pd.DataFrame, *, ax: Sequence[Axes] | None = None) -> Sequence[Axes]:
-    """The table of `pn.diagnose`, on three axes."""
+    """The table of `pn.diagnose`, on three axes. Limits are dashed, and each concern is ringed."""
     if ax is None:
         import matplotlib.pyplot as plt
 
-        ax = plt.subplots(1, 3, figsize=(10.5, 3), layout="constrained")[1]
-    panels = {
-        "W2 (state units)": {"w2": "model", "w2_floor": "sampling floor"},
-        "share of cells of the wrong type": {
-            "composition": "model",
-            "composition_floor": "sampling floor",
-        },
-        "share, or correlation": {
-            "agreement": "members agree",
-            "effective_share": "effective size",
-            "outside": "outside the data",
-        },
-    }
-    for panel, (unit, columns) in zip(ax, panels.items(), strict=True):
-        for column, name in columns.items():
-            style = "k.--" if "floor" in column else "o-"
-            panel.plot(table.index, lookup(table, column, "this table"), style, label=name)
+        ax = plt.subplots(1, 3, figsize=(10.5, 3.4), layout="constrained")[1]
+    for panel, (unit, lines) in zip(ax, _PANELS.items(), strict=True):
+        concerns = []
+        for concern, name in lines.items():
+            check = CHECKS[concern]
+            values, alone = lookup(table, check.column, "this table"), len(lines) == 1
+            raised = check.raised(table)
+            if values.isna().all():
+                continue
+            (line,) = panel.plot(values, "o-", label=name, ms=4)
+            if alone:
+                panel.plot(
+                    table[f"{check.column}_floor"], ".:", color="0.4", label="sampling floor"
+                )
+            if alone or raised.any():
+                label = "limit" if alone else None
+                panel.plot(check.limits(table), "_--", color=line.get_color(), lw=1, label=label)
+            if raised.any():
+                panel.plot(values[raised], "o", ms=12, mfc="none", mec="crimson", mew=1.5)
+                types = table["scarcest_type"][raised].unique() if concern == "missing type" else []
+                concerns.append(f"{concern} ({listing(types, 2)})" if len(types) else concern)
         panel.set(xlabel=literal(table.attrs.get("time_label", "time")), ylabel=unit)
-        panel.set_ylim(0, 1.1 * panel.get_ylim()[1])
-        panel.legend(frameon=False)
+        panel.set_ylim(min(panel.get_ylim()[0], 0), 1.05 * panel.get_ylim()[1])
+        if concerns:
+            panel.set_title(
+                literal(fill(f"Concern: {', '.join(concerns)}", 42)), color="crimson", size=10
+            )
+        if panel.lines:
+            panel.legend(frameon=False, ncols=2, loc="upper center", bbox_to_anchor=(0.5, -0.22))
+        else:
+            panel.set_title("No cell types were given", size=10)
     return ax
 
 

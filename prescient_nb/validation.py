@@ -16,11 +16,13 @@ import pandas as pd
 import torch
 from anndata import AnnData
 
-from .data import Prepared, prepare, prepared
+from .data import Prepared, prepare, prepared, without_empty
+from .diagnosis import composition_error
 from .executors import check_executor, dispatched
 from .expression import subset
 from .growth import growth_rates, regrow
 from .messages import check_count
+from .model import Model
 from .planning import Plan, plan_for
 from .simulation import population
 from .training import carry_out
@@ -50,13 +52,14 @@ def without_time(adata: AnnData, time: float) -> AnnData:
     return rest
 
 
-def distances(predicted: np.ndarray, observed: np.ndarray) -> dict[str, float]:
-    """Exact W2, the paper's Sinkhorn figure and the energy distance between two clouds."""
+def distances(model: Model, predicted: np.ndarray, observed: np.ndarray) -> dict[str, float]:
+    """One row of `validate`."""
     x, y = (torch.tensor(cloud, dtype=torch.float32) for cloud in (predicted, observed))
     return {
+        "energy": energy_distance(predicted, observed),
+        "composition": composition_error(model, predicted, observed),
         "w2": wasserstein(predicted, observed),
         "sinkhorn": float(sinkhorn_divergence(torch.full((len(x),), 1 / len(x)), x, y)),
-        "energy": energy_distance(predicted, observed),
     }
 
 
@@ -69,7 +72,9 @@ class Fold(NamedTuple):
     """A fit without one time, and what to compare it with."""
 
     plan: Plan
-    first: AnnData  # The cells of the first time, without their expression
+    starts: list[
+        AnnData
+    ]  # The cells of the first time and of the previous, without their expression
     time: float
     observed: np.ndarray  # The hidden cells
     neighbours: list[np.ndarray]  # The snapshot before, and the one after if there is one
@@ -95,25 +100,34 @@ def fold_of(adata: AnnData, time: float, n_cells: int, seed: int, **options: Any
     rows = [thinned(np.flatnonzero(seen.times == t), n_cells, rng) for t in around]
     gap, rates = max(around[-1], time) - around[0], growth_rates(rest, growth_key, seen.clock.unit)
     weights = None if rates is None else np.exp((rates[rows[0]] - rates[rows[0]].max()) * gap)
-    starts = seen.times == times[0]
-    first = AnnData(
-        obs=rest.obs[starts].copy(), obsm={"X_state": seen.states[starts]}, uns=rest.uns
-    )
+    starts = [
+        AnnData(obs=rest.obs[now].copy(), obsm={"X_state": seen.states[now]}, uns=rest.uns)
+        for now in (seen.times == times[0], seen.times == around[0])
+    ]
     neighbours = [seen.states[each] for each in rows]
-    return Fold(plan, first, time, observed, neighbours, (time - around[0]) / gap, weights, n_cells)
+    return Fold(
+        plan, starts, time, observed, neighbours, (time - around[0]) / gap, weights, n_cells
+    )
 
 
 def _scores(fold: Fold) -> tuple[pd.DataFrame, str]:
     model, seed, n = carry_out(fold.plan), fold.plan.tasks[0].seed, fold.n_cells
     if model.status == "interrupted":
         raise KeyboardInterrupt
-    clouds = {"model": population(model, fold.first, n, until=fold.time, seed=seed)}
+    clouds = {
+        name: population(model, cells, n, until=fold.time, seed=seed)
+        for name, cells in zip(("model", "model from previous"), fold.starts, strict=True)
+    }
     clouds |= zip(("previous snapshot", "next snapshot"), fold.neighbours, strict=False)
     if len(fold.neighbours) == 2:
         (earlier, later), rng = fold.neighbours, np.random.default_rng(seed)
         between = interpolate(earlier, later, fold.share, n, rng, fold.weights)
         clouds["transport interpolation"] = between
-    table = pd.DataFrame({name: distances(cloud, fold.observed) for name, cloud in clouds.items()})
+    guess = clouds.get("transport interpolation", fold.neighbours[0])
+    clouds["single point"] = guess.mean(axis=0, keepdims=True)
+    table = pd.DataFrame(
+        {name: distances(model, cloud, fold.observed) for name, cloud in clouds.items()}
+    )
     return table.T.rename_axis("method"), model.status
 
 
@@ -142,7 +156,8 @@ def validate(
     pd.DataFrame
 ):  # A row for the model and each baseline, and with a list for each time; lower is better
     """Refit without one time, and measure how far the prediction is from the hidden cells."""
-    data, several = prepared(adata), pd.api.types.is_list_like(hold_out)
+    adata, data = without_empty(adata)
+    several = pd.api.types.is_list_like(hold_out)
     check_count(n_cells=n_cells)
     check_count(0, seed=seed)
     check_executor(executor)

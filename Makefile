@@ -47,5 +47,5 @@ $(DEV): settings.ini setup.py
 .peers/installed: | $(DEV)
 	$(BIN)/pip install --quiet --no-deps --upgrade --target .peers prescient==0.1.0
 	$(PYTHON) -m venv .peers/env
-	.peers/env/bin/pip install --quiet torch==2.13.0 cellrank scdiffeq==1.1.4
+	.peers/env/bin/pip install --quiet torch==2.13.0 cellrank torchcfm
 	touch $@

@@ -3,7 +3,7 @@
 import pandas as pd
 
 import prescient_nb as pn
-from benchmarks.common import synthetic
+from benchmarks.common import prepare, synthetic
 from benchmarks.synthetic_fates import scores
 
 
@@ -17,5 +17,8 @@ def run() -> pd.DataFrame:
             "pretrain_steps": 0,
         },
     }
-    rows = {name: scores(pn.fit(adata, **settings), adata) for name, settings in recipes.items()}
+    rows = {}
+    for name, settings in recipes.items():
+        prepare(adata, scale="preset" in settings)
+        rows[name] = scores(pn.fit(adata, **settings), adata)
     return pd.DataFrame(rows).T.rename_axis("recipe")

@@ -8,7 +8,7 @@ import pandas as pd
 import torch
 
 from benchmarks import authors
-from benchmarks.common import synthetic
+from benchmarks.common import prepare, synthetic
 from prescient_nb import training
 from prescient_nb.batches import Snapshots, snapshots_of
 from prescient_nb.potential import potential_from
@@ -20,7 +20,7 @@ def relative(ours: np.ndarray, theirs: np.ndarray) -> float:
 
 
 def run() -> pd.DataFrame:
-    adata = synthetic(seed=100)
+    adata = prepare(synthetic(seed=100), scale=True)
     theirs = authors.train(adata, steps=20, pretrain_steps=2, tau=1e-6)
     ours = potential_from(authors.weights_of(theirs)).requires_grad_()
     day, growth = adata.obs["day"].to_numpy(), adata.obs["growth"].to_numpy()

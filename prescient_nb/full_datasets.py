@@ -85,12 +85,28 @@ def _veres() -> AnnData:
 def weinreb2020_full(keep_genes: Sequence[str] = ()) -> AnnData:
     """The cells and columns of `weinreb2020` with all genes: z-scores with no log, and 50 components."""
     adata = _cached("weinreb2020", _weinreb)
-    prepare(adata, "day", "cell_type", keep_genes=keep_genes, normalize=False, drop_cell_cycle=True)
+    prepare(
+        adata,
+        "day",
+        "cell_type",
+        keep_genes=keep_genes,
+        normalize=False,
+        scale=True,
+        drop_cell_cycle=True,
+    )
     return adata
 
 
 def veres2019(keep_genes: Sequence[str] = ()) -> AnnData:
     """Human stem cells becoming islet cells over eight days (Veres et al. 2019), in 30 components."""
     adata = _cached("veres2019", _veres)
-    prepare(adata, "day", "cell_type", keep_genes=keep_genes, n_pcs=30, drop_cell_cycle=["TOP2A"])
+    prepare(
+        adata,
+        "day",
+        "cell_type",
+        keep_genes=keep_genes,
+        n_pcs=30,
+        scale=True,
+        drop_cell_cycle=["TOP2A"],
+    )
     return adata

@@ -133,17 +133,15 @@ def run(arguments: Namespace) -> None:
 def demo(out: str) -> None:
     """The main job on synthetic data, with its predictions set against the known truth."""
     folder = _folder(out, overwrite=True)
-    print("Synthetic data: 3,000 cells whose progenitors choose between the types A and B.")
-    adata = pn.synthetic.branching()
+    print("Synthetic data: 9,000 cells whose progenitors choose between the types A and B.")
+    print("A cells multiply faster, and the fit is given the true rates.")
+    adata = pn.synthetic.branching(3000)
     pn.prepare(adata, "day", "cell_type")
-    birth, death = (adata.var_names[adata.var["role"] == role] for role in ("birth", "death"))
-    # Birth and death each vary by up to max_rate, and these cells differ by 0.3 a day in all.
-    pn.estimate_growth(adata, birth=birth, death=death, max_rate=0.15)
-    model = _fit(adata)
+    model = _fit(adata, growth_key="true_growth")
     first = adata[adata.obs["day"] == 2]
     fates, truth = pn.fates(model, first), first.obsm["true_fates"]
 
-    print("Fates on day 6 of the 1,000 cells of day 2:")
+    print("Fates on day 6 of the 3,000 cells of day 2:")
     summary = {
         "predicted": fates.mean(),
         "true": truth.mean(),

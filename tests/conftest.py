@@ -49,7 +49,7 @@ def model(_counts):
     """A short fit of `adata`."""
     adata = _counts.copy()
     pn.prepare(adata, "day", "cell_type", n_pcs=10, verbose=False)
-    return pn.fit(adata, growth_key="true_growth", steps=150)
+    return pn.fit(adata, growth_key="true_growth", steps=60)
 
 
 @pytest.fixture

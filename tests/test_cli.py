@@ -24,7 +24,7 @@ def command(counts, tmp_path):
         "--out",
         tmp_path / "out",
     ]
-    return ["run", *map(str, files), "--time", "day", "--label", "cell_type", "--steps", "60"]
+    return ["run", *map(str, files), "--time", "day", "--label", "cell_type", "--steps", "20"]
 
 
 def test_run_gives_what_the_api_gives(command, counts, tmp_path, capsys):

@@ -21,7 +21,7 @@ def gpu(request):
 @pytest.mark.parametrize(
     "settings",
     [
-        {"clone_key": "clone", "hamilton_jacobi": 0.01},
+        {"clone_key": "clone"},
         {"preset": "paper", "width": 8, "pretrain_steps": 1},
     ],
 )

@@ -121,11 +121,11 @@ def interrupt_at(monkeypatch, stop):
 
 def test_interruption_keeps_the_model(adata, early, monkeypatch):
     interrupt_at(monkeypatch, 7)
-    with pytest.warns(UserWarning, match="7 of its 400 steps"):
-        model = pn.fit(adata)
+    with pytest.warns(UserWarning, match="207 of its 220 steps"):
+        model = pn.fit(adata, steps=20)
     assert model.status == "interrupted" and len(model.history) == 7 and weights(model)["w3"].any()
     with pytest.warns(UserWarning), pytest.raises(KeyboardInterrupt):
-        pn.validate(adata, 4)
+        pn.validate(adata, 4, steps=20)
 
 
 def test_interruption_leaves_out_the_unfinished_seeds(adata, monkeypatch):
@@ -155,19 +155,40 @@ def test_paper_preset_on_states_smaller_than_its_blur(embedded):
 
 def test_resumes_after_kill(adata, tmp_path):
     adata.write_h5ad(tmp_path / "a.h5ad")
-    path, settings = tmp_path / "fit.checkpoint", {"steps": 300, "n_members": 1, "dt": 0.25}
+    path, settings = tmp_path / "fit.checkpoint", {"steps": 150, "n_members": 1, "dt": 0.25}
     code = f"import prescient_nb as pn; pn.fit(pn.read('a.h5ad'), checkpoint={path.name!r}, **{settings})"
     process = subprocess.Popen([sys.executable, "-c", code], cwd=tmp_path)
-    while process.poll() is None and not (path.exists() and read_tree(path, "checkpoint")["step"]):
+    while process.poll() is None and not (
+        path.exists() and read_tree(path, "checkpoint")["step"] > -1500
+    ):
         time.sleep(0.01)
     process.kill()
     process.wait()
-    assert 0 < read_tree(path, "checkpoint")["step"] < 300
+    assert -1500 < read_tree(path, "checkpoint")["step"] < 150
     resumed, unbroken = pn.fit(adata, checkpoint=path, **settings), pn.fit(adata, **settings)
     np.testing.assert_equal(weights(resumed), weights(unbroken))
     np.testing.assert_equal(resumed.losses, unbroken.losses)
     with pytest.raises(ValueError, match="other data, settings, seed"):
         pn.fit(adata, checkpoint=path, seed=1, **settings)
+
+
+@pytest.mark.parametrize("stop, saved", [(-150, -200), (0, 0), (104, 100)])
+def test_resumes_in_either_stage(adata, tmp_path, monkeypatch, stop, saved):
+    settings = {"steps": 110, "bridge_steps": 250, "n_members": 1, "dt": 0.5, "clone_key": "clone"}
+    with monkeypatch.context() as patched, pytest.warns(UserWarning, match="Interrupted"):
+        interrupt_at(patched, stop)
+        pn.fit(adata, checkpoint=tmp_path / "fit", **settings)
+    assert read_tree(tmp_path / "fit", "checkpoint")["step"] == saved
+    resumed = pn.fit(adata, checkpoint=tmp_path / "fit", **settings)
+    np.testing.assert_equal(weights(resumed), weights(pn.fit(adata, **settings)))
+
+
+def test_the_paper_preset_asks_for_z_scores(adata, recwarn):
+    with pytest.warns(UserWarning, match="scale=True"):
+        pn.fit(adata, steps=1, **TINY_PAPER)
+    pn.prepare(adata, "day", scale=True, verbose=False)
+    pn.fit(adata, steps=1, **TINY_PAPER)
+    assert not recwarn.list
 
 
 @pytest.mark.parametrize("settings", [{}, TINY_PAPER])
@@ -201,10 +222,11 @@ def test_global_state_is_left_alone(adata, early):
         assert state() == before and weights(model)["w3"].any()
 
 
-def test_three_cells_at_a_time_and_uneven_negative_times(embedded):
-    times = np.repeat([-1.5, 0.25, 13], [3, 200, 1])
+@pytest.mark.parametrize("sizes", [(3, 200, 20), (3, 4, 1)])
+def test_three_cells_at_a_time_and_uneven_negative_times(embedded, sizes):
+    times = np.repeat([-1.5, 0.25, 13], sizes)
     adata = embedded(np.random.default_rng(0).normal(times, 0.1)[:, None], times)
-    paths = pn.simulate(pn.fit(adata, steps=150), adata[:3])
+    paths = pn.simulate(pn.fit(adata, steps=60), adata[:3])
     assert abs(paths.states[paths.times == 0.25].mean() - 0.25) < 0.5
     assert abs(paths.final.mean() - 13) < 0.5
 

@@ -52,7 +52,7 @@ def test_view_leaves_its_parent_alone(counts):
 
 
 def test_each_step_is_done_once(counts, capsys):
-    expected = states(counts.copy())
+    expected = states(counts.copy(), scale=True)
     counts.layers["counts"] = counts.X.copy()
     steps = {"normalised": sc.pp.normalize_total, "logged": sc.pp.log1p}
     for kind, step in {
@@ -60,9 +60,9 @@ def test_each_step_is_done_once(counts, capsys):
         "scaled": lambda a: setattr(a, "X", sc.pp.scale(a.X.toarray())),
     }.items():
         step(counts)
-        np.testing.assert_allclose(states(counts, verbose=True), expected, atol=0.02)
+        np.testing.assert_allclose(states(counts, scale=True, verbose=True), expected, atol=0.02)
         assert f"Found {kind}" in capsys.readouterr().out
-    np.testing.assert_allclose(states(counts, layer="counts"), expected, atol=1e-4)
+    np.testing.assert_allclose(states(counts, scale=True, layer="counts"), expected, atol=1e-4)
 
 
 def test_override_is_obeyed(counts):
@@ -108,6 +108,63 @@ def test_empty_cells_constant_genes_and_few_cells(counts):
     assert small.var_names[3] not in prepared(small).projection.genes
 
 
+def test_empty_cells_change_nothing(counts, capsys):
+    empty = AnnData(
+        sparse.csr_matrix((45, 120)), counts.obs[::20].rename(index="empty {}".format), counts.var
+    )
+    both, results = anndata.concat([counts, empty]), []
+    for adata in (counts, both):
+        pn.prepare(adata, "day", "cell_type", n_pcs=3, n_top_genes=100)
+        results.append(pn.fit(adata, steps=5))
+    assert "45 cells have no reads" in capsys.readouterr().out
+    np.testing.assert_allclose(both.obsm["X_state"][:900], counts.obsm["X_state"], atol=1e-3)
+    model, early = results[1], both[both.obs.day == 2]
+    np.testing.assert_allclose(model.reference.states, results[0].reference.states, atol=1e-3)
+
+    fates = pn.fates(model, early, n_paths=20)
+    assert fates["A"].isna().tolist() == [False] * 300 + [True] * 15
+    assert pn.fate_bias(model, early, "A", "B", n_paths=20).isna().sum() == 15
+    assert pn.fate_genes(model, early, fates["A"]).index[0].startswith("Drva")
+    assert not pn.sample_cells(model, early, 500).obs_names.str.startswith("empty").any()
+    for call in (
+        lambda a: pn.diagnose(model, a),
+        lambda a: pn.validate(a, 4, steps=1).iloc[2:, ::2],
+    ):
+        pd.testing.assert_frame_equal(call(both), call(both[:900]), rtol=1e-3)
+    with pytest.raises(ValueError, match="None of these cells has any reads"):
+        pn.perturb(model, both[900:], "Drva1")
+
+
+def test_a_small_panel_keeps_its_depth_and_its_empty_cells(counts, capsys):
+    panel = counts[:, :40].copy()
+    panel.X = panel.X.toarray()
+    panel.X[0] = 0
+    result, projection = states(panel, verbose=True), prepared(panel).projection
+    assert "Found counts data; took log(1 + x)." in capsys.readouterr().out
+    np.testing.assert_allclose(projection.mean, np.log1p(panel.X).mean(axis=0), rtol=1e-4)
+    assert not projection.empty(result).any()
+
+
+@pytest.mark.parametrize(
+    "options, scaled",
+    [({}, False), ({"normalize": False}, True), ({"normalize": False, "scale": False}, False)],
+)
+def test_only_unlogged_values_are_scaled_by_default(counts, options, scaled):
+    states(counts, **options)
+    assert prepared(counts).projection.scale == scaled
+
+
+@pytest.mark.parametrize("scale", [False, True])
+def test_the_gene_map_goes_both_ways(counts, scale):
+    result, projection = states(counts, n_pcs=120, scale=scale), prepared(counts).projection
+    values = counts.X.toarray()
+    logged = np.log1p(values / values.sum(axis=1, keepdims=True) * projection.depth)
+    z = (logged - logged.mean(axis=0)) / logged.std(axis=0)
+    np.testing.assert_allclose(projection.inverse_transform(result), logged, atol=1e-3)
+    np.testing.assert_allclose(projection.inverse_transform(result, z_scores=True), z, atol=1e-2)
+    np.testing.assert_allclose(z @ projection.encoder, result, atol=1e-3)
+
+
 def test_symbols_beside_ensembl_names(counts):
     expected = states(counts.copy())
     counts.var["symbol"] = ["Twin", "Twin", None, *counts.var_names[3:]]
@@ -142,6 +199,7 @@ def test_sparse_matrix_is_never_dense_as_a_whole():
         ({"use_rep": "X_pca"}, KeyError, "true_state"),
         ({"keep_genes": ["drva1"]}, KeyError, "Did you mean 'Drva1'"),
         ({"normalize": "cpm"}, ValueError, "normalize must be"),
+        ({"scale": "yes"}, ValueError, "scale must be"),
         ({"time_unit": "fortnight"}, ValueError, "time_unit must be"),
         ({"drop_cell_cycle": True}, ValueError, "None of the cell-cycle markers"),
         ({"n_pcs": 0}, ValueError, "n_pcs"),

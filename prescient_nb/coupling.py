@@ -14,15 +14,32 @@ from torch import Tensor
 from .transport import entropic_plan, half_squared_distances
 
 # %% ../nbs/library/coupling.ipynb #68f0336d
+_PRIOR_CELLS = 10  # with one more for each dimension, the ridge's weight against the mates
+
+
+def _forecast(x: Tensor, y: Tensor, kinship: Tensor) -> Tensor:
+    """Where clone-mates suggest that each of the centred cells `x` goes. Few mates move them little."""
+    weight = kinship.amax(dim=1, keepdim=True)
+    mates = kinship @ y / kinship.sum(dim=1, keepdim=True).clamp(min=1e-9)
+    inputs = torch.nn.functional.pad(x, (0, 1), value=float(x.std(correction=0)) or 1.0)
+    ridge = (x.shape[1] + _PRIOR_CELLS) * inputs.square().mean() * torch.eye(inputs.shape[1])
+    slopes = torch.linalg.solve(
+        inputs.T @ (weight * inputs) + ridge, inputs.T @ (weight * (mates - x))
+    )
+    return x + inputs @ slopes
+
+
 def pair_costs(
     x: Tensor,  # Earlier cells x dimensions
     y: Tensor,  # Later cells
     kinship: Tensor | None = None,  # Earlier x later cells: 1 for clone-mates, or another weight
 ) -> Tensor:
     """What it costs for each earlier cell to become each later one."""
-    # A shift of the whole cloud adds the same to every coupling, so it is left out.
-    cost = half_squared_distances((x - x.mean(dim=0))[None], (y - y.mean(dim=0))[None])[0]
-    return cost if kinship is None else cost - 2 * cost.mean() * kinship
+    x, y = x - x.mean(dim=0), y - y.mean(dim=0)  # a shift adds the same to every coupling
+    if kinship is None:
+        return half_squared_distances(x[None], y[None])[0]
+    cost = pair_costs(_forecast(x, y, kinship), y)
+    return cost - cost.max() * kinship
 
 
 def couple(

@@ -80,7 +80,7 @@ def _distances(
     return {
         "energy": energy_distance(predicted[:n_cells], seen[:n_cells]),
         "energy_floor": floor,
-        "energy_limit": 3 * floor + 0.04 * np.sqrt(seen.var(axis=0).sum()),
+        "energy_limit": 3 * floor + 0.02 * np.sqrt(seen.var(axis=0).sum()),
         "w2": wasserstein(predicted[: len(one)], one),
         "w2_floor": wasserstein(other, one),
     }

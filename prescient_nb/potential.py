@@ -43,11 +43,14 @@ class Potential(nn.Module):
             return self.w["bowl"], None
         knots = self.w["knots"].detach()
         start, end = knots[..., :-1], knots[..., 1:]
+        after_the_end = not isinstance(t, Tensor) and t > 1
         t = (torch.zeros_like(start[..., :1]) + t).clamp_(0, 1 - 1e-7)
         inside = ((start <= t) & (t < end)).float()
         phase = inside * ((t - start) / (end - start).clamp(min=1e-9) - 0.5)
         c, m = torch.bmm(torch.cat([inside, phase], dim=2), self.w["gaps"]).chunk(2, dim=2)
-        return self.w["bowl"] + c, m
+        c = self.w["bowl"] + c
+        # An upturned bowl spreads a cloud over one gap, but would in the end fling it away.
+        return c.clamp(min=0) if after_the_end else c, m
 
     def forward(self, x: Tensor, t: Time = 0.0) -> Tensor:
         """The height of each cell."""

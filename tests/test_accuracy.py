@@ -51,3 +51,10 @@ def test_the_predicted_cloud_is_not_shrunken(embedded):
     adata = embedded(states, day)
     cloud = pn.population(pn.fit(adata, steps=60), adata[:500], 2000)
     assert cloud.std(axis=0).mean() == pytest.approx(1, abs=0.05)
+
+
+def test_a_spreading_cloud_does_not_explode_after_the_last_time(embedded):
+    day = np.repeat([0, 1, 2, 3], 200)
+    adata = embedded(np.random.default_rng(0).normal(0, 1.0 + (day[:, None] == 3), (800, 8)), day)
+    spread = pn.population(pn.fit(adata, steps=40), adata[:200], 500, until=12).std()
+    assert spread < 2 + 9 * 2  # it grew by 1 in the last day; doubling daily would give 1,000

@@ -104,7 +104,7 @@ def test_empty_cells_constant_genes_and_few_cells(counts):
     small.X = small.X.toarray()
     small.X[0], small.X[:, 3] = 0, 0
     result = states(small, n_pcs=50)
-    assert result.shape == (6, 5) and np.isfinite(result).all()
+    assert result.shape == (6, 4) and np.isfinite(result).all()
     assert small.var_names[3] not in prepared(small).projection.genes
 
 

@@ -26,8 +26,8 @@ def batch(i: int, size: int) -> torch.Tensor:
     return snapshots[i][torch.randint(len(snapshots[i]), (size,))]
 
 
-began, steps = time.perf_counter(), 0
-while (done := (time.perf_counter() - began) / seconds) < 1:
+began, steps = time.process_time(), 0
+while (done := (time.process_time() - began) / seconds) < 1:
     inputs, targets = [], []
     for i, gap in enumerate(np.diff(times).tolist()):
         s, x, velocity = matcher.sample_location_and_conditional_flow(

@@ -13,7 +13,7 @@ import prescient_nb as pn
 from benchmarks.common import SEEDS
 from prescient_nb import data
 
-RANKINGS = {"excess variance": data.excess_variance, "dispersion": data.dispersion}
+RANKINGS = {"relative variance": data.relative_variance, "dispersion": data.dispersion}
 
 
 def shallow(seed: int, n_lineages: int = 5, n_genes: int = 10_000) -> AnnData:
@@ -63,7 +63,7 @@ def run() -> pd.DataFrame:
     for scale in (False, True):
         for ranking, rank in RANKINGS.items():
             for name, adata, n_genes in cases:
-                with patch.multiple(data, excess_variance=rank, dispersion=rank):
+                with patch.multiple(data, relative_variance=rank, dispersion=rank):
                     pn.prepare(adata, "day", n_top_genes=n_genes, scale=scale, verbose=False)
                 row = {f"{name}, purity": purity(adata)}
                 if "lineage" in adata.obs:

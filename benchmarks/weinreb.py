@@ -45,7 +45,7 @@ def run() -> pd.DataFrame:
     predictions = {name: [next(results) for _ in SEEDS] for name in GROWTH}
     ends = adata[adata.obs.cell_type.isin(FATES)]
     logistic = LogisticRegression(C=0.01).fit(ends.obsm["X_pca"], ends.obs.cell_type == FATES[0])
-    chance = pd.Series(logistic.predict_proba(test.obsm["X_pca"])[:, 1], test.obs_names)
-    predictions["logistic classifier of day-4 types"] = [chance]
+    log_odds = pd.Series(logistic.decision_function(test.obsm["X_pca"]), test.obs_names)
+    predictions["log-odds of a classifier of day-4 types"] = [log_odds]
     rows = {name: summary(each, test.obs.clonal_bias) for name, each in predictions.items()}
     return pd.DataFrame(rows).T.rename_axis("method")

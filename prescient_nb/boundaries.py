@@ -33,7 +33,7 @@ def _coordinates(adata: AnnData, use_rep: str | None) -> np.ndarray:
         "layer": None,
         "gene_key": None,
         "normalize": "auto",
-        "scale": "auto",
+        "scale": True,  # as in the PBA paper
         "keep_genes": [],
     }
     return fit_projection(adata, n_top_genes=2500, drop_cell_cycle=False, n_pcs=50, **options)[1]

@@ -55,7 +55,7 @@ def _parts(
         kinship = None
         if sides[0] is not None and sides[1] is not None:
             mates = (sides[0][here] @ sides[1][there].T).toarray() > 0
-            kinship = data.recipe.clone_weight * torch.from_numpy(mates)
+            kinship = data.recipe.clone_weight * torch.from_numpy(mates).float()
         yield torch.from_numpy(here), torch.from_numpy(there), kinship
 
 # %% ../nbs/library/bridges.ipynb #80a4e6fb

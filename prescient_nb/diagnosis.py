@@ -64,6 +64,7 @@ _COLUMNS = [
 ]
 _SPLITS = 5  # halvings of a snapshot, over which a floor is averaged
 _CELLS_FOR_SHARES = 2000
+_FEWEST_CELLS = 10  # fewer cannot show a floor, or a type's share
 
 
 def _halves(values: np.ndarray, most: int, rng: np.random.Generator) -> list[np.ndarray]:
@@ -98,7 +99,7 @@ def _shares(
         "composition_floor": floor,
         "composition_limit": floor + 0.1,
     }
-    if len(common := np.flatnonzero(observed >= max(0.025, 10 / len(seen)))):
+    if len(common := np.flatnonzero(observed >= max(0.025, _FEWEST_CELLS / len(seen)))):
         ratios = expected[common] / observed[common]
         row["scarcest"] = ratios.min()
         row["scarcest_type"] = model.classifier.labels[common[ratios.argmin()]]
@@ -133,13 +134,13 @@ def diagnose(
 ) -> pd.DataFrame:  # A row for each time after the first; `pn.pl.diagnosis` draws it
     """Check a fit against the observed snapshots, its growth weights and its own members."""
     check_count(n_cells=n_cells)
+    adata = model.with_reads(adata)
     states, times, rng = model.states_of(adata), model.times_of(adata), np.random.default_rng(seed)
     if n_cells > 10_000 or not np.ptp(times):
         raise ValueError(
             "diagnose needs cells from two or more times, and n_cells of at most 10,000."
         )
-    times = np.where(model.projection.empty(states), np.nan, times)
-    start, *later = np.unique(times[~np.isnan(times)])
+    start, *later = np.unique(times)
     first = subset(adata, rng.permutation(np.flatnonzero(times == start))[:_CELLS_FOR_SHARES])
     rows, n = {}, max(n_cells, _CELLS_FOR_SHARES)
     for time in later:
@@ -152,6 +153,8 @@ def diagnose(
             row |= _shares(model, predicted, seen, rng)
             row["outside"] = model.classifier.assess(paths.final)[1].mean()
             row["agreement"] = _agreement(model, first[:60], time, seed)
+        if len(seen) < _FEWEST_CELLS:
+            rows[time] = {k: v for k, v in row.items() if not k.endswith(("_floor", "_limit"))}
     table = pd.DataFrame.from_dict(rows, orient="index").reindex(columns=_COLUMNS)
     raised = pd.DataFrame({name: check.raised(table) for name, check in CHECKS.items()})
     table["concerns"] = [", ".join(raised.columns[row]) for row in raised.to_numpy()]

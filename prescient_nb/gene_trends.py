@@ -13,7 +13,6 @@ import pandas as pd
 from anndata import AnnData
 
 from .doses import doses_of
-from .expression import subset
 from .model import Model
 from .simulation import Trajectories
 
@@ -27,14 +26,13 @@ def fate_genes(
     p = (fate if fate.index.equals(cells.obs_names) else fate.reindex(cells.obs_names)).to_numpy(
         float
     )
-    measured = ~model.projection.empty(model.states_of(cells))
-    if not measured.all():
-        cells, p = subset(cells, measured), p[measured]
+    expression, columns = model.projection.read(cells)
+    counted = expression.counted
+    p = np.where(counted, p, p[counted].mean())  # an empty cell adds nothing
     if not p.std() > 0:
         raise ValueError("fate needs a value for each of these cells, and must vary between them.")
-    expression, columns = model.projection.read(cells)
     blocks = expression.z_scores(columns, *expression.moments(columns))
-    r = sum((p[rows] - p.mean()) @ z for rows, z in blocks) / (len(p) * p.std())
+    r = sum((p[rows] - p.mean()) @ z for rows, z in blocks) / (counted.sum() * p[counted].std())
     return pd.Series(r, model.genes, name="r").sort_values(ascending=False)
 
 

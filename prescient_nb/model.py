@@ -18,6 +18,7 @@ from anndata import AnnData
 
 from .classifier import Classifier
 from .data import Prepared
+from .expression import subset
 from .frame import Frame, GrowthMap
 from .hardware import device_named
 from .messages import check_choice, check_type
@@ -87,11 +88,13 @@ def _unlabelled_ground(states: np.ndarray, missing: np.ndarray) -> np.ndarray:
     """Which cells have no label, and lie among others that have none."""
     found = np.zeros(len(states), bool)
     if 0 < missing.mean() < 1:
-        run = int(min(np.ceil(np.log(0.001) / np.log(missing.mean())), 200))
+        run = int(min(np.ceil(np.log(0.01 / missing.sum()) / np.log(missing.mean())), 200))
         sample = np.random.default_rng(0).permutation(len(states))[:_NEIGHBOURHOOD_CELLS]
-        nearest = Neighbors(states[sample], run + 1)  # a cell may find itself
+        search = Neighbors(states[sample], run + 1)  # a cell may find itself
         for rows in np.array_split(np.flatnonzero(missing), missing.sum() // 50_000 + 1):
-            found[rows] = missing[sample][nearest(states[rows])].all(axis=1)
+            nearest = sample[search(states[rows])]
+            inside = missing[nearest].all(axis=1)
+            found[rows[inside]] = found[nearest[inside]] = True
     return found
 
 
@@ -187,6 +190,13 @@ class Model:
         if self.projection.use_rep:
             self.reference.check_embedding(cells, states, self.projection.use_rep)
         return states
+
+    def with_reads(self, cells: AnnData) -> AnnData:
+        """The cells, less any that are empty."""
+        if not self.projection.skips_empty:
+            return cells
+        empty = self.projection.empty(self.states_of(cells))
+        return subset(cells, ~empty) if empty.any() and not empty.all() else cells
 
     def times_of(self, cells: AnnData) -> np.ndarray:
         """The cells' times in this model's unit."""

@@ -26,23 +26,21 @@ from .model import Model, check_model
 Models = Model | Sequence[Model]
 
 
+def _listed(model: Models) -> list[Model]:
+    models = [*map(check_model, model if isinstance(model, list | tuple) else [model])]
+    if len({each.projection.fingerprint for each in models}) != 1:
+        raise ValueError("Pass one model, or a list of models fitted on the same prepared data.")
+    return models
+
+
 class Trials:
     """The same experiment on one model or on several, which are treated as further members."""
 
     def __init__(self, model: Models, cells: AnnData, test: str = "paired", **options: Any) -> None:
         check_choice("test", test, ["paired", "welch"])
-        models, seed = (
-            [*map(check_model, model if isinstance(model, list | tuple) else [model])],
-            options.pop("seed", 0),
-        )
+        models, seed = _listed(model), options.pop("seed", 0)
         for name in options:
             lookup(Experiment.__init__.__kwdefaults__, name, "the options of this call")
-        if not models or any(
-            each.projection.fingerprint != models[0].projection.fingerprint for each in models
-        ):
-            raise ValueError(
-                "Pass one model, or a list of models fitted on the same prepared data."
-            )
         self.each = [
             Experiment(m, cells, seed=seed + i if i else seed, **options)
             for i, m in enumerate(models)
@@ -115,6 +113,7 @@ def perturb(
     options |= {"n_cells": n_cells, "n_replicates": n_replicates, "cell_numbers": cell_numbers}
     groups: dict[Any, Any] = {None: slice(None)}
     if by is not None and cells.n_obs:
+        cells = _listed(model)[0].with_reads(cells)
         groups = cells.obs.groupby(lookup(cells.obs, by, "obs"), observed=True).indices
     blocks = []
     for group, rows in groups.items():

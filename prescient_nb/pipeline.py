@@ -54,6 +54,7 @@ def _overview(model: Model, adata: AnnData, first: AnnData, label: str) -> tuple
     axes = figure.subplots(2, 2).ravel()
     pn.pl.cells(adata, label, ax=axes[0]).set_title("Observed cells")
     pn.pl.landscape(model, adata, ax=axes[1]).set_title("Fitted landscape and drift")
+    first = model.with_reads(first)
     paths = pn.simulate(model, first[:: max(first.n_obs // 40, 1)])
     pn.pl.paths(model, adata, paths, ax=axes[2]).set_title("Simulated paths")
     return figure, axes[3]

@@ -68,13 +68,8 @@ class Projection:
         return weights / np.where(self.std > 0, self.std, np.inf)[:, None]
 
     def empty(self, states: np.ndarray) -> np.ndarray:
-        """Which states are that of a cell with no reads in any of `genes`, if such cells take no part."""
-        found = np.zeros(len(states), bool)
-        if self.skips_empty:
-            nothing = -self.mean @ self._per_std(self.encoder)
-            near = np.flatnonzero(np.isclose(states[:, 0], nothing[0], rtol=1e-5))
-            found[near] = np.isclose(states[near], nothing, rtol=1e-5, atol=1e-7).all(axis=1)
-        return found
+        """Which states are those of cells with no reads. `project` puts them exactly at the centre."""
+        return np.logical_and(self.skips_empty, ~states.any(axis=1))
 
     def transform(self, cells: AnnData) -> np.ndarray:
         """The states of any cells."""
@@ -107,6 +102,7 @@ class Projection:
         states = np.empty((expression.X.shape[0], weights.shape[1]), np.float32)
         for rows, block in expression.blocks(columns):
             states[rows] = block @ weights - offset
+        states[~expression.counted] = 0
         return states
 
     def inverse_transform(

@@ -129,7 +129,7 @@ def journey(
     check_count(0, seed=seed)
     states = model.states_of(cells)
     if model.projection.empty(states).all():
-        raise ValueError("None of these cells has any reads in the model's genes. Choose others.")
+        raise ValueError("None of these cells has any reads. Choose others.")
     starts = (
         model.times_of(cells) if start is None else np.full(len(states), model.clock.time(start))
     )
@@ -248,11 +248,10 @@ def population(
     """The states of `n` descendants of `cells`: the model's prediction of a later snapshot."""
     check_count(n=n)
     rng, n_paths = np.random.default_rng(seed), 5 * n if model.growth_map else n
-    starts = subset(cells, np.sort(rng.permutation(cells.n_obs)[:n_paths]))
+    starts = model.with_reads(subset(cells, np.sort(rng.permutation(cells.n_obs)[:n_paths])))
     each = -(-n_paths // starts.n_obs)
     paths = simulate(model, starts, until, n_paths=each, final_only=True, seed=seed, verbose=False)
     # Evenly spaced picks along the running total of descendants repeat as few paths as possible.
-    empty = model.projection.empty(model.states_of(starts)).repeat(each)
-    order = rng.permutation(np.flatnonzero(~empty))
+    order = rng.permutation(len(paths.final))
     total = np.cumsum(softmax(paths.log_descendants[order]))
     return paths.final[order[np.searchsorted(total[:-1], (np.arange(n) + rng.random()) / n)]]

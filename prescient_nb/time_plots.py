@@ -24,7 +24,7 @@ from .diagnosis import composition as shares_of
 from .fate import positions_of
 from .gene_trends import expression_along
 from .messages import listing, lookup
-from .model import UNLABELLED, Model
+from .model import Model
 from .simulation import Trajectories, population
 
 # %% ../nbs/library/time_plots.ipynb #03712d10
@@ -37,6 +37,7 @@ def composition(
     ax: Axes | None = None,
 ) -> Axes:
     """The share of each cell type over time: predicted from the first snapshot (lines) and observed (dots)."""
+    adata = model.with_reads(adata)
     ax, times, labels = axes(ax), model.times_of(adata), model.classifier.labels
     first, grid = (
         adata[times == times.min()],
@@ -45,10 +46,11 @@ def composition(
     clouds = (population(model, first, 1000, until=time, seed=seed) for time in grid)
     predicted = np.array([shares_of(model, cloud) for cloud in clouds])
     types = lookup(adata.obs, model.settings["label_key"], "obs").to_numpy(object)
-    if UNLABELLED in labels:
-        types = np.where(pd.isna(types), UNLABELLED, types)
-    observed = pd.get_dummies(types)[pd.notna(types)].groupby(times[pd.notna(types)]).mean()
-    observed = observed.reindex(columns=labels, fill_value=0)
+    codes = pd.Index(labels, dtype=object).get_indexer(types)
+    votes = np.eye(len(labels))[codes]
+    if (codes < 0).any():  # a cell with no label is named as the end of a path would be
+        votes[codes < 0] = model.classifier.predict(model.states_of(adata)[codes < 0])
+    observed = pd.DataFrame(votes).groupby(times).mean()
     shown, lines = range(len(labels)) if fates is None else positions_of(fates, labels), []
     for i in shown:
         lines += ax.plot(grid, predicted[:, i], color=model.reference.colours[i])

@@ -89,7 +89,10 @@ def fold_of(adata: AnnData, time: float, n_cells: int, seed: int, **options: Any
     growth_key = options.get("growth_key", "auto")
     if growth_key in ("auto", "growth"):
         regrow(rest, like=adata)
-    plan, seen = plan_for(rest, seed=seed, **options), prepared(rest)
+    try:
+        plan, seen = plan_for(rest, seed=seed, **options), prepared(rest)
+    except ValueError as error:
+        raise ValueError(f"Cannot fit with time {time:g} hidden. {error}") from error
     hidden = thinned(np.flatnonzero(data.times == time), n_cells, rng)
     observed = data.states[hidden]
     if not data.projection.use_rep:

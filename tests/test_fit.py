@@ -175,6 +175,7 @@ def test_resumes_after_kill(adata, tmp_path):
 @pytest.mark.parametrize("stop, saved", [(-150, -200), (0, 0), (104, 100)])
 def test_resumes_in_either_stage(adata, tmp_path, monkeypatch, stop, saved):
     settings = {"steps": 110, "bridge_steps": 250, "n_members": 1, "dt": 0.5, "clone_key": "clone"}
+    settings["clone_weight"] = 2
     with monkeypatch.context() as patched, pytest.warns(UserWarning, match="Interrupted"):
         interrupt_at(patched, stop)
         pn.fit(adata, checkpoint=tmp_path / "fit", **settings)

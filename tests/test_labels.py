@@ -36,8 +36,11 @@ def test_a_branch_with_no_label_is_a_fate_of_its_own(counts, tmp_path, blank):
 def test_labels_missing_at_random_are_filled_in(counts, share):
     truth = counts.obs.cell_type.copy()
     counts.obs["cell_type"] = truth.mask(np.random.default_rng(0).random(900) < share)
-    called = pn.fates(fitted(counts), counts[600:]).idxmax(axis=1)
-    assert (called == truth[600:]).mean() > 0.9 and "unlabelled" not in set(called)
+    model = fitted(counts, 20)
+    called = pn.fates(model, counts[600:]).idxmax(axis=1)
+    assert (called == truth[600:]).mean() > 0.9 and "unlabelled" not in model.classifier.labels
+    dots = pn.pl.composition(model, counts, "A").collections[0].get_offsets()
+    assert dots[-1, 1] == pytest.approx((truth[600:] == "A").mean(), abs=0.06)
 
 
 def test_a_thin_last_snapshot_is_refused():
@@ -52,6 +55,7 @@ def test_a_thin_snapshot_between_two_others_has_little_say():
     model, early = fitted(adata, 60), adata[:600]
     assert (pn.fates(model, early)["A"] - early.obsm["true_fates"]["A"]).abs().mean() < 0.12
     assert pn.fates(model, early, until=4)["B"].mean() > 0.1
+    assert pn.diagnose(model, adata).concerns[4] == ""
 
 
 def test_a_thin_first_snapshot_leaves_the_later_ones_right():

@@ -131,8 +131,18 @@ def test_empty_cells_change_nothing(counts, capsys):
         lambda a: pn.validate(a, 4, steps=1).iloc[2:, ::2],
     ):
         pd.testing.assert_frame_equal(call(both), call(both[:900]), rtol=1e-3)
+    early = early.copy()
+    early.obs["kind"] = np.where(fates["A"].isna(), "empty", "cell")
+    assert set(pn.perturb(model, early, "Drva1", by="kind").group) == {"cell"}
     with pytest.raises(ValueError, match="None of these cells has any reads"):
         pn.perturb(model, both[900:], "Drva1")
+
+
+def test_a_cell_that_lacks_only_the_chosen_genes_is_not_empty(counts):
+    counts.X = counts.X.toarray()
+    counts.X[0, :80] = 0
+    result, projection = states(counts, n_top_genes=10), prepared(counts).projection
+    assert not counts[0, projection.genes].X.any() and not projection.empty(result).any()
 
 
 def test_a_small_panel_keeps_its_depth_and_its_empty_cells(counts, capsys):

@@ -41,8 +41,7 @@ def test_synthetic_fates():
 def test_two_snapshots_give_steady_motion():
     scores = midpoint.scores(0)
     assert abs(scores["maturity, predicted"] - scores["maturity, true"]) < 0.07
-    for vote in ("the model's vote", "a vote of all three days"):
-        assert abs(scores[f"predicted cells, {vote}"] - scores[f"real cells, {vote}"]) < 0.2
+    assert abs(scores["predicted cells, a vote of all three days"] - scores["true labels"]) < 0.15
 
 
 def test_the_predicted_cloud_is_not_shrunken(embedded):

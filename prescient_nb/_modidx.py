@@ -160,6 +160,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                         'prescient_nb.diagnosis._distances': ( 'library/diagnosis.html#_distances',
                                                                                'prescient_nb/diagnosis.py'),
                                         'prescient_nb.diagnosis._halves': ('library/diagnosis.html#_halves', 'prescient_nb/diagnosis.py'),
+                                        'prescient_nb.diagnosis._misplaced': ( 'library/diagnosis.html#_misplaced',
+                                                                               'prescient_nb/diagnosis.py'),
                                         'prescient_nb.diagnosis._shares': ('library/diagnosis.html#_shares', 'prescient_nb/diagnosis.py'),
                                         'prescient_nb.diagnosis.composition': ( 'library/diagnosis.html#composition',
                                                                                 'prescient_nb/diagnosis.py'),

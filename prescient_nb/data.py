@@ -213,8 +213,7 @@ def prepare(
     keep_genes: Sequence[str] | None = None,  # Genes to keep whether variable or not
     drop_cell_cycle: bool | Sequence[str] = False,  # `True`, or your own cell-cycle markers
     normalize: bool | str = "auto",  # `True`: depth and log; `"log1p"`: log only; `False`: neither
-    scale: bool
-    | str = "auto",  # z-score each gene, as the paper does; `"auto"`: only if values are not logged
+    scale: bool | str = "auto",  # z-score genes, as the paper does; by default only if unlogged
     gene_key: str | None = None,  # Column of `var` with gene symbols, if `var_names` are not
     time_unit: str | None = None,  # `"minute"`, `"hour"`, `"day"` or `"week"`
     time_map: Mapping[Any, Any] | None = None,  # Times for labels such as `"early"`

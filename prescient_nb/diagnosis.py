@@ -26,11 +26,16 @@ def composition(model: Model, states: np.ndarray) -> np.ndarray:
     return model.classifier.predict(states).mean(axis=0)
 
 
+def _misplaced(shares: np.ndarray, others: np.ndarray) -> float:
+    """The total variation between two sets of shares."""
+    return float(np.abs(shares - others).sum() / 2)
+
+
 def composition_error(model: Model, predicted: np.ndarray, observed: np.ndarray) -> float:
     """The share of one cloud that would have to change type to match the other; NaN with no labels."""
     if not model.reference.labels:
         return np.nan
-    return float(np.abs(composition(model, predicted) - composition(model, observed)).sum() / 2)
+    return _misplaced(composition(model, predicted), composition(model, observed))
 
 
 class Check(NamedTuple):
@@ -93,9 +98,9 @@ def _shares(
     votes = model.classifier.predict(seen)
     observed, expected = votes.mean(axis=0), composition(model, predicted)
     halves = [_halves(votes, len(votes), rng) for _ in range(_SPLITS)]
-    floor = np.mean([np.abs((one - other).mean(axis=0)).sum() / 2 for one, other in halves])
+    floor = np.mean([_misplaced(one.mean(axis=0), other.mean(axis=0)) for one, other in halves])
     row: dict[str, Any] = {
-        "composition": np.abs(expected - observed).sum() / 2,
+        "composition": _misplaced(expected, observed),
         "composition_floor": floor,
         "composition_limit": floor + 0.1,
     }

@@ -72,9 +72,7 @@ class Fold(NamedTuple):
     """A fit without one time, and what to compare it with."""
 
     plan: Plan
-    starts: list[
-        AnnData
-    ]  # The cells of the first time and of the previous, without their expression
+    starts: list[AnnData]  # The first and the previous snapshot, without their expression
     time: float
     observed: np.ndarray  # The hidden cells
     neighbours: list[np.ndarray]  # The snapshot before, and the one after if there is one

@@ -18,7 +18,7 @@ lint: $(DEV)
 	$(BIN)/mypy
 
 data: $(DEV)  ## Download the real data
-	$(BIN)/python -c "from prescient_nb.downloads import fetch_all; fetch_all()"
+	$(BIN)/python -c "from prescient_nb.base.downloads import fetch_all; fetch_all()"
 
 export: $(DEV)  ## Format the notebooks, and write the library from them
 	$(BIN)/ruff format -q .
@@ -30,7 +30,7 @@ refresh: export  ## Run the notebooks, and store the outputs that the site shows
 
 docs: $(DEV)  ## Build the site in _docs, and README.md; needs Quarto
 	@command -v quarto >/dev/null || { echo "Install Quarto first: https://quarto.org"; exit 1; }
-	$(BIN)/nbdev-docs
+	PYTHONPATH="$(CURDIR)" $(BIN)/nbdev-docs
 	$(BIN)/python scripts/finish_site.py
 	$(BIN)/nbdev-readme
 

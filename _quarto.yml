@@ -30,4 +30,27 @@ website:
       - section: Guides
         contents: guides/*.ipynb
       - section: Library
-        contents: library/*.ipynb
+        contents:
+          - section: base
+            contents: library/base/*.ipynb
+          - section: numerics
+            contents: library/numerics/*.ipynb
+          - section: io
+            contents: library/io/*.ipynb
+          - section: cells
+            contents: library/cells/*.ipynb
+          - section: landscape
+            contents: library/landscape/*.ipynb
+          - section: experiments
+            contents: library/experiments/*.ipynb
+          - section: analysis
+            contents: library/analysis/*.ipynb
+          - section: datasets
+            contents: library/datasets/*.ipynb
+          - section: pl
+            contents: library/pl/*.ipynb
+          - section: cli
+            contents: library/cli/*.ipynb
+          - library/gene_sets.ipynb
+          - library/synthetic.ipynb
+          - library/steady_states.ipynb

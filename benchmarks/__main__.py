@@ -1,4 +1,4 @@
-"""Run the named benchmarks, or all of them, and write each table to benchmarks/results."""
+"""Run the named benchmarks, or all that need no GPU, and write each table to benchmarks/results."""
 
 import os
 import sys
@@ -6,9 +6,11 @@ from importlib import import_module
 from pathlib import Path
 
 os.environ["TQDM_DISABLE"] = "1"
-NAMES = sorted(path.stem for path in (Path(__file__).parent / "results").glob("*.csv"))
+HERE = Path(__file__).parent
+SUBJECTS = {path.stem: path.parent.name for path in sorted(HERE.glob("*/*.py"))}
+NAMES = [name for name, subject in SUBJECTS.items() if subject not in ("peers", "gpu")]
 
 for name in sys.argv[1:] or NAMES:
-    table = import_module(f"benchmarks.{name}").run()
-    table.to_csv(Path(__file__).parent / "results" / f"{name}.csv", float_format="%.4g")
+    table = import_module(f"benchmarks.{SUBJECTS[name]}.{name}").run()
+    table.to_csv(HERE / "results" / f"{name}.csv", float_format="%.4g")
     print(f"\n{name}\n{table.to_string(float_format='%.4g')}", flush=True)

@@ -9,3 +9,9 @@ function Link(link)
     return link
   end
 end
+
+function CodeBlock(block)
+  -- Where a chapter shows a call's code, the docstring's sections already stand beside it.
+  block.text = block.text:gsub('\n\n    [A-Z][a-z]+\n    %-%-%-+\n.-\n    """', '"""')
+  return block
+end

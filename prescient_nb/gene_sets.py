@@ -14,8 +14,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from .downloads import fetch
-from .messages import lookup
+from .base.checks import lookup
+from .base.downloads import fetch
 
 # %% ../nbs/library/gene_sets.ipynb #f671e972
 _BUNDLED = ("proliferation", "apoptosis", "transcription_factors")
@@ -38,11 +38,24 @@ def read_gmt(path: str | os.PathLike) -> dict[str, list[str]]:
 
 
 def gene_set(
-    genes: str | Sequence[str],  # The name of a set, a GMT file that holds one set, or the genes
-    measured: pd.Index,  # The data's genes; capitals throughout mean human
-    gmt: str | os.PathLike | None = None,  # A GMT file in which to look the name up
+    genes: str | Sequence[str], measured: pd.Index, gmt: str | os.PathLike | None = None
 ) -> list[str]:
-    """The members of a gene set."""
+    """Look up the members of a gene set.
+
+    Parameters
+    ----------
+    genes
+        The name of a set, a GMT file that holds one set, or the genes themselves.
+    measured
+        The data's genes. Capitals throughout mean human, and otherwise mouse.
+    gmt
+        A GMT file in which to look the name up.
+
+    Returns
+    -------
+    list[str]
+        The genes, whether they were measured or not.
+    """
     if isinstance(genes, os.PathLike) or str(genes).lower().endswith(".gmt"):
         sets = read_gmt(str(genes))
         if len(sets) > 1:

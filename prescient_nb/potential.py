@@ -7,12 +7,13 @@ __all__ = ['GAIN', 'Time', 'Potential', 'flat_potential', 'potential_from']
 
 # %% ../nbs/03_potential_model.ipynb #ac6ece72
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import softplus
+
+from .numerics.slope import downhill
 
 # %% ../nbs/03_potential_model.ipynb #8cb2aee5
 GAIN = 3.0  # The bowl and the clock have few weights, so each is made to count for more.
@@ -30,12 +31,12 @@ class Potential(nn.Module):
     def n_members(self) -> int:
         return len(self.w["W1"])
 
-    def _h1(self, x: Tensor, t: Time, out: Tensor | None = None) -> Tensor:
-        b1 = self.w["b1"]
-        if "clock" in self.w:  # outside the observed times the landscape stands still
-            hand = t.clamp(0, 1) if isinstance(t, Tensor) else min(max(t, 0), 1)
-            b1 = b1 + self.w["clock"] * (GAIN * (2 * hand - 1))
-        return torch.baddbmm(b1, x, self.w["W1"], out=out)
+    def _b1(self, t: Time) -> Tensor:
+        """The first layer's bias. Outside the observed times the clock stands still."""
+        if "clock" not in self.w:
+            return self.w["b1"]
+        hand = t.clamp(0, 1) if isinstance(t, Tensor) else min(max(t, 0), 1)
+        return self.w["b1"] + self.w["clock"] * (GAIN * (2 * hand - 1))
 
     def _bowl(self, t: Time) -> tuple[Tensor, Tensor | None]:
         """The bowl's curvature c and its tilt m, at each time."""
@@ -54,7 +55,8 @@ class Potential(nn.Module):
 
     def forward(self, x: Tensor, t: Time = 0.0) -> Tensor:
         """The height of each cell."""
-        h2 = torch.baddbmm(self.w["b2"], softplus(self._h1(x, t)), self.w["W2"])
+        h1 = torch.baddbmm(self._b1(t), x, self.w["W1"])
+        h2 = torch.baddbmm(self.w["b2"], softplus(h1), self.w["W2"])
         psi = (softplus(h2) * self.w["w3"]).sum(dim=-1)
         if "bowl" in self.w:
             c, m = self._bowl(t)
@@ -63,24 +65,10 @@ class Potential(nn.Module):
 
     def drift(self) -> Callable[[Tensor, Time], Tensor]:
         """The function -∇Ψ(x, t) for the present weights. Each thread needs its own."""
-        downhill = -(self.w["W2"] * self.w["w3"]).mT  # the same at every step, so made once
-        W1_T = self.w["W1"].mT
-
-        @cache
-        def scratch(*shape: int) -> list[Tensor]:
-            return [W1_T.new_empty(*shape, W1_T.shape[1]) for _ in range(3)]
+        network = downhill(*(self.w[name] for name in ("W1", "W2", "b2", "w3")))
 
         def drift(x: Tensor, t: Time) -> Tensor:
-            # Unless autograd needs to keep them, every step writes its layers into the same arrays.
-            learning = x.requires_grad or downhill.requires_grad
-            a, b, c = (None, None, None) if learning else scratch(*x.shape[:2])
-            # softplus(h) = h - log S(h) reuses S, and is far quicker. The floor keeps the log finite.
-            h1 = self._h1(x, t, out=a)
-            h1.detach().clamp_(min=-40)  # nothing depends on h1 down there
-            S1 = torch.sigmoid(h1, out=b)
-            ramp = torch.sub(h1, torch.log(S1, out=c), out=a)
-            S2 = torch.baddbmm(self.w["b2"], ramp, self.w["W2"], out=c).sigmoid_()
-            v = torch.bmm(torch.mul(torch.bmm(S2, downhill, out=a), S1, out=a), W1_T)
+            v = network(x, self._b1(t))
             if "bowl" not in self.w:
                 return v
             curvature, tilt = self._bowl(t)

@@ -15,15 +15,19 @@ import pandas as pd
 from anndata import AnnData
 from scipy.spatial import KDTree
 
-from .messages import check_choice, check_count
+from .base.checks import check_choice, check_count
 
 # %% ../nbs/library/steady_states.ipynb #b9c34ba3
+_SCATTER = 0.02  # the spread of each noise gene
+_LIVES = 2000  # cells whose whole lives make the steady state
+_RUNS = 200  # behind each true fate and order
+
+
 @dataclass(frozen=True)
 class _System:
     drift: Callable[[np.ndarray], np.ndarray]
     entry: tuple[float, ...]
     sigma: float
-    scatter: float  # The spread of each noise gene
     lead: Callable[[np.ndarray], np.ndarray]  # cells x fates: a cell leaves when one reaches 1
     dt: float = 0.02
 
@@ -46,17 +50,14 @@ def _repressilator(genes: np.ndarray) -> np.ndarray:
 
 
 def _system(name: str, swirl: float) -> _System:
+    branch = partial(_bifurcation, swirl=swirl)
     systems = {
         "bifurcation": _System(
-            partial(_bifurcation, swirl=swirl),
-            (0, 0),
-            0.2,
-            0.02,
-            lambda s: s[:, :1] / 2 * (s[:, 1:] * [1, -1] > 0),
+            branch, (0, 0), 0.2, lambda s: s[:, :1] / 2 * (s[:, 1:] * [1, -1] > 0)
         ),
-        "switch": _System(_switch, (1, 1), 0.1, 0.02, lambda s: (s - s[:, ::-1]) / 1.6),
+        "switch": _System(_switch, (1, 1), 0.1, lambda s: (s - s[:, ::-1]) / 1.6),
         "repressilator": _System(
-            _repressilator, (0.5, 0.5, 2.5), 0.15, 0.02, lambda s: s[:, :2] / 5.5, 0.05
+            _repressilator, (0.5, 0.5, 2.5), 0.15, lambda s: s[:, :2] / 5.5, dt=0.05
         ),
     }
     check_choice("system", name, systems)
@@ -67,46 +68,61 @@ def _follow(
     system: _System, x: np.ndarray, rng: np.random.Generator, keep: bool
 ) -> tuple[np.ndarray, ...]:
     """Each cell's fate and, if kept, every state on the way with its age."""
-    alive, fate, states = np.arange(len(x)), np.zeros(len(x), int), []
+    alive = np.arange(len(x))
+    fate = np.zeros(len(x), int)
+    states = []
     while len(alive):
         if keep:
             states.append(x)
-        x = (
-            x
-            + system.drift(x) * system.dt
-            + system.sigma * system.dt**0.5 * rng.standard_normal(x.shape)
-        )
+        kick = system.sigma * system.dt**0.5 * rng.standard_normal(x.shape)
+        x = x + system.drift(x) * system.dt + kick
         lead = system.lead(x)
         gone = np.maximum(lead[:, 0], lead[:, 1]) >= 1
         fate[alive[gone]] = lead[gone].argmax(axis=1)
         alive, x = alive[~gone], x[~gone]
     if not keep:
         return (fate,)
-    return (
-        fate,
-        np.concatenate(states),
-        np.repeat(np.arange(len(states)) * system.dt, list(map(len, states))),
-    )
+    ages = np.repeat(np.arange(len(states)) * system.dt, list(map(len, states)))
+    return fate, np.concatenate(states), ages
 
 # %% ../nbs/library/steady_states.ipynb #ef140c9b
 def steady_state(
-    system: str = "bifurcation",  # Or `"switch"` or `"repressilator"`
+    system: str = "bifurcation",
     n_cells: int = 200,
     *,
-    n_dims: int = 50,  # Dimensions beyond the system's own are noise
-    swirl: float = 0.0,  # Strength of a rotation added to the bifurcation
-    truth: bool = True,  # Work out true fates and order, which takes time
+    n_dims: int = 50,
+    swirl: float = 0.0,
+    truth: bool = True,
     seed: int = 0,
 ) -> AnnData:
-    """One synthetic snapshot, with the states in `X`.
+    """Make one synthetic snapshot of a steady state.
 
-    `obs["role"]` marks the 5% of cells nearest the entry as `source`, and those nearest each exit as `A`
-    and `B`. `uns["shares"]` is the true split, and `obs` has `true_fate` (of A) and `true_order`.
+    Parameters
+    ----------
+    system
+        `"bifurcation"`, `"switch"` or `"repressilator"`.
+    n_cells
+        Cells in the snapshot.
+    n_dims
+        Dimensions. Those beyond the system's own are noise.
+    swirl
+        Strength of a rotation added to the bifurcation.
+    truth
+        Work out true fates and order, which takes time.
+    seed
+        One seed gives one result.
+
+    Returns
+    -------
+    AnnData
+        The states are in `X`. `obs["role"]` marks the 5% of cells nearest the entry as
+        `source`, and those nearest each exit as `A` and `B`. `uns["shares"]` is the true split,
+        and `obs` has `true_fate` (of A) and `true_order`.
     """
     rules, rng = _system(system, swirl), np.random.default_rng(seed)
     check_count(20, n_cells=n_cells)
     check_count(len(rules.entry), n_dims=n_dims)
-    entering = np.tile(np.array(rules.entry, float), (max(2000, n_cells // 20), 1))
+    entering = np.tile(np.array(rules.entry, float), (max(_LIVES, n_cells // 20), 1))
     fate, pool, age = _follow(rules, entering, rng, keep=True)
     x = pool[rng.choice(len(pool), n_cells, replace=False)]
     role, few = np.full(n_cells, "other", object), max(n_cells // 20, 2)
@@ -115,10 +131,10 @@ def steady_state(
     role[np.argsort(np.linalg.norm(x - rules.entry, axis=1))[:few]] = "source"
     obs = pd.DataFrame({"role": pd.Categorical(role)}).rename(index=str)
     if truth:
-        (ends,) = _follow(rules, np.repeat(x, 200, axis=0), rng, keep=False)
+        (ends,) = _follow(rules, np.repeat(x, _RUNS, axis=0), rng, keep=False)
         obs["true_fate"] = (ends == 0).reshape(n_cells, -1).mean(axis=1)
-        obs["true_order"] = age[KDTree(pool).query(x, 200)[1]].mean(axis=1)
-    noise = rules.scatter * rng.standard_normal((n_cells, n_dims - x.shape[1]), np.float32)
+        obs["true_order"] = age[KDTree(pool).query(x, _RUNS)[1]].mean(axis=1)
+    noise = _SCATTER * rng.standard_normal((n_cells, n_dims - x.shape[1]), np.float32)
     shares = {"A": float((fate == 0).mean()), "B": float((fate == 1).mean())}
     return AnnData(
         np.hstack([x.astype(np.float32), noise]), obs, uns={"shares": shares, "source": "synthetic"}

@@ -114,17 +114,38 @@ def _genes(n_genes: int, rng: np.random.Generator) -> tuple[pd.DataFrame, np.nda
 
 
 def branching(
-    n_cells: int | Sequence[int] = 1000,  # Cells in each snapshot: one number, or one a day
+    n_cells: int | Sequence[int] = 1000,
     *,
-    days: Sequence[float] = (2, 4, 6),  # Days of the snapshots; the decision takes about four
-    n_genes: int = 200,  # At least 80; those beyond 80 are inert
-    growth_bias: float = 0.3,  # How much faster A cells multiply than B cells, per day
+    days: Sequence[float] = (2, 4, 6),
+    n_genes: int = 200,
+    growth_bias: float = 0.3,
     seed: int = 0,
-) -> AnnData:  # Sparse counts
+) -> AnnData:
     """Make a synthetic time series in which progenitors choose between fates A and B.
 
-    `obs` has `day`, `cell_type`, `clone` and `true_growth`; `obsm` has `true_fates` and the hidden
-    coordinates `true_state`; `var` has each gene's `role` and the `fate` that it favours or marks.
+    Parameters
+    ----------
+    n_cells
+        Cells in each snapshot: one number, or one for each day.
+    days
+        Days of the snapshots. The decision takes about four.
+    n_genes
+        At least 80. Those beyond 80 are inert.
+    growth_bias
+        How much faster A cells multiply than B cells, per day.
+    seed
+        One seed gives one result.
+
+    Returns
+    -------
+    AnnData
+        Sparse counts. `obs` has `day`, `cell_type`, `clone` and `true_growth`. `obsm` has
+        `true_fates` and the hidden coordinates `true_state`. `var` has each gene's `role`, its
+        `level`, and the `fate` that it favours or marks.
+
+    Examples
+    --------
+    >>> pn.synthetic.branching(200, days=[0, 2, 4])
     """
     times = np.asarray(days, dtype=float)
     if len(times) < 2 or not (np.diff(times) > 0).all():

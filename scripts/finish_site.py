@@ -9,7 +9,8 @@ from pathlib import Path
 
 SCRIPTS = r'<script[^>]*src="https://[^>]*></script>|<script[^>]*>define\(.jquery.*?</script>'
 MODULES = (
-    r"\b(anndata\._core|pandas\.core|matplotlib\.axes|scipy\.sparse|prescient_nb)\.\w+\.(?=[A-Z]|csr_)"
+    r"\b(anndata\._core|pandas\.core|matplotlib\.axes|scipy\.sparse)\.\w+\.(?=[A-Z]|csr_)"
+    r"|\bprescient_nb(\.[a-z_]+)+\.(?=[A-Z])"
     r"|\b(collections\.abc|typing|__main__)\.(?=[A-Z])"
 )
 

@@ -99,7 +99,7 @@ def mock_gpu():
 
     with (
         patch("prescient_nb.training.device_named", device_named),
-        patch("prescient_nb.model.device_named", device_named),
+        patch("prescient_nb.landscape.model.device_named", device_named),
         patch("torch.Generator", Generator),
         Placement(),
         Operations(),

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 import prescient_nb as pn
-from benchmarks import fidelity, hidden_times, midpoint, synthetic_fates
 from benchmarks.common import synthetic
+from benchmarks.fates import synthetic_fates
+from benchmarks.fits import fidelity, hidden_times, midpoint
 
 
 def test_semrau_is_reproduced(real_data):

@@ -6,7 +6,7 @@ import pytest
 from scipy import sparse
 
 import prescient_nb as pn
-from prescient_nb.growth import growth_rates
+from prescient_nb.cells.rates import growth_rates
 
 SETS = {"birth": [f"Cyc{i}" for i in range(1, 6)], "death": [f"Die{i}" for i in range(1, 6)]}
 

@@ -10,8 +10,6 @@ from pathlib import Path
 
 import pytest
 
-import prescient_nb as pn
-
 ROOT = Path(__file__).parents[1]
 NOTEBOOKS = sorted(
     p for p in (ROOT / "nbs").rglob("*.ipynb") if ".ipynb_checkpoints" not in p.parts
@@ -40,14 +38,16 @@ def test_notebook_runs(notebook, request):
 
 def test_library_equals_export(tmp_path):
     shutil.copytree(ROOT / "nbs", tmp_path / "nbs", ignore=shutil.ignore_patterns("_*", ".*"))
-    (tmp_path / "prescient_nb").mkdir()
-    for name in ("pyproject.toml", "settings.ini", "prescient_nb/__init__.py"):
+    by_hand = [path.relative_to(ROOT) for path in (ROOT / "prescient_nb").rglob("__init__.py")]
+    for name in (Path("pyproject.toml"), Path("settings.ini"), *by_hand):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / name, tmp_path / name)
     nbdev("export", cwd=tmp_path)
     exported, committed = (
-        {path.name: path.read_text() for path in (folder / "prescient_nb").glob("*.py")}
-        for folder in (tmp_path, ROOT)
+        {path.relative_to(folder): path.read_text() for path in folder.rglob("*.py")}
+        for folder in (tmp_path / "prescient_nb", ROOT / "prescient_nb")
     )
+    assert Path("landscape/model.py") in exported
     stale = [name for name in exported | committed if exported.get(name) != committed.get(name)]
     assert not stale, "Run `make export`."
 
@@ -59,10 +59,3 @@ def test_stored_outputs_are_clean(notebook):
             assert output["output_type"] != "error" and output.get("name") != "stderr"
             text = "".join(output.get("text", output.get("data", {}).get("text/plain", "")))
             assert not re.search(r"/(home|root|tmp|work|Users)/|it/s", text)
-
-
-def test_reference_lists_every_public_name():
-    shown = set(
-        re.findall(r"show_doc\(pn\.(\w+)", (ROOT / "nbs/guides/reference.ipynb").read_text())
-    )
-    assert shown == set(pn.__all__)

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import prescient_nb as pn
-from prescient_nb.data import prepared
-from prescient_nb.times import DAYS_IN, read_clock
+from prescient_nb.cells.prepared import prepared
+from prescient_nb.cells.times import DAYS_IN, read_clock
 
 quick = settings(derandomize=True, deadline=None, database=None, max_examples=100)
 few = settings(quick, max_examples=8)

@@ -1,7 +1,9 @@
 """Paths and fates."""
 
-import tracemalloc
+import subprocess
+import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -15,14 +17,14 @@ from prescient_nb.potential import potential_from
 def bowl(model):
     """The model with a known landscape: a drift of -0.5 (x - centre) per day."""
     weights = {name: np.zeros_like(array) for name, array in model.network.arrays().items()}
-    weights["bowl"] += 0.5 * model.frame.period / 3
-    frame = replace(model.frame, dt=0.02, sigma=np.full(10, 0.4 * 2 / model.frame.scale))
-    return replace(model, network=potential_from(weights), frame=frame)
+    weights["bowl"] += 0.5 * model.units.period / 3
+    units = replace(model.units, dt=0.02, sigma=np.full(10, 0.4 * 2 / model.units.scale))
+    return replace(model, network=potential_from(weights), units=units)
 
 
 def test_ornstein_uhlenbeck_moments_in_user_units(bowl, early):
     final = pn.simulate(bowl, early[0], until=4.7, n_paths=6001, final_only=True).final
-    start, centre = early.obsm["X_state"][0], bowl.frame.centre
+    start, centre = early.obsm["X_state"][0], bowl.units.centre
     np.testing.assert_allclose(
         final.mean(axis=0), centre + (start - centre) * np.exp(-1.35), atol=0.03
     )
@@ -58,14 +60,25 @@ def test_fates_are_the_labels_of_simulated_ends(model, early):
     np.testing.assert_allclose(bias, (a + 1) / (a + b + 2))
 
 
-def test_memory_does_not_grow_with_paths(model, early):
-    peaks = []
-    for n_paths in (200, 2000):
-        tracemalloc.start()
-        pn.fates(model, early, n_paths=n_paths)
-        peaks.append(tracemalloc.get_traced_memory()[1])
-        tracemalloc.stop()
-    assert peaks[1] < 1.5 * peaks[0]
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak memory that Linux records")
+def test_memory_does_not_grow_with_paths(model, early, tmp_path):
+    """The whole process is measured, so that torch's arrays count. Stored paths show that they do."""
+    model.save(tmp_path / "run.model")
+    early.write_h5ad(tmp_path / "early.h5ad")
+    code = f"""
+import prescient_nb as pn
+from benchmarks.common import measured
+
+model = pn.load({str(tmp_path / "run.model")!r}, device="cpu")
+cells = pn.read({str(tmp_path / "early.h5ad")!r})
+for call, n_paths in [(pn.fates, 1000), (pn.fates, 40_000), (pn.simulate, 40_000)]:
+    print(measured(call, model, cells, until=2.25, n_paths=n_paths).peak)
+"""
+    root = Path(__file__).parents[1]
+    peaks = subprocess.check_output([sys.executable, "-c", code], cwd=root, text=True)
+    few, many, stored = map(float, peaks.split())
+    ends = 40 * 40_000 * 10 * 4 / 1e9  # GB, if the end of each path were kept
+    assert many - few < ends / 2 and stored - few > ends
 
 
 def test_growth_weighted_sampling(model, early):

@@ -1,0 +1,1 @@
+"""Questions put to a model: validation, diagnosis, genes, screens and rankings."""

@@ -1,0 +1,1 @@
+"""What any program needs: checks, messages, storage, devices, executors and downloads."""

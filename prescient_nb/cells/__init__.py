@@ -1,0 +1,1 @@
+"""What is known about cells: expression, projection, times, labels, rates and PBA's boundaries."""

@@ -1,0 +1,14 @@
+from .extracts import chu2016 as chu2016
+from .extracts import cite2022 as cite2022
+from .extracts import eb2019 as eb2019
+from .extracts import klein2015 as klein2015
+from .extracts import packer2019 as packer2019
+from .extracts import pancreas_e15 as pancreas_e15
+from .extracts import paul2015 as paul2015
+from .extracts import pba_bifurcation as pba_bifurcation
+from .extracts import semrau2017 as semrau2017
+from .extracts import weinreb2020 as weinreb2020
+from .extracts import weinreb2020_genes as weinreb2020_genes
+from .extracts import weinreb2020_pcs as weinreb2020_pcs
+from .full import veres2019 as veres2019
+from .full import weinreb2020_full as weinreb2020_full

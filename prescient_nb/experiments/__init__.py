@@ -1,0 +1,1 @@
+"""Perturbed arms, their control, and the statistics that compare them."""

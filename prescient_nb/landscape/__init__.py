@@ -1,0 +1,1 @@
+"""The model, and what its fitting and its paths need."""

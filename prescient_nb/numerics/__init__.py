@@ -1,0 +1,1 @@
+"""Arrays in, arrays out: the integrator, transport, neighbours, the classifier and Markov chains."""

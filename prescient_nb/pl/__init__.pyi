@@ -1,0 +1,13 @@
+from .effect_plots import dose_response as dose_response
+from .effect_plots import groups as groups
+from .effect_plots import proportions as proportions
+from .effect_plots import volcano as volcano
+from .maps import cells as cells
+from .maps import fate_map as fate_map
+from .maps import landscape as landscape
+from .maps import paths as paths
+from .time_plots import animation as animation
+from .time_plots import composition as composition
+from .time_plots import diagnosis as diagnosis
+from .time_plots import expression as expression
+from .time_plots import training as training

@@ -82,8 +82,11 @@ def mismatch(batches: list[Batch], data: Snapshots) -> tuple[Tensor, Tensor]:
     even = torch.full_like(a, 1 / a.shape[1])
 
     blur, energy = data.recipe.blur * data.radius, data.recipe.energy * data.radius
-    x_to_y, gradient = transport_gradient(a, x, even, y, blur, energy)
-    x_to_x, bias = transport_gradient(a, x, a_twin, x_twin, blur, energy)
+    # Both pulls are found in one batch: to the observed cells, and to the twin.
+    b, targets = torch.cat([even, a_twin]), torch.cat([y, x_twin])
+    apart, pull = transport_gradient(torch.cat([a, a]), torch.cat([x, x]), b, targets, blur, energy)
+    x_to_y, x_to_x = apart.chunk(2)
+    gradient, bias = pull.chunk(2)
     y_to_y = mean_distance(even, even, half_squared_distances(y, y_twin))
 
     at_each_time = ((gradient - bias) * x).view(len(batches), -1).sum(dim=1)

@@ -89,12 +89,13 @@ def _outcomes(
 ) -> Generator[Outcome, None, None]:
     """Each arm's outcome, in order."""
     assay.control()  # this builds the classifier, before threads share it
-    batches = [[arm] for arm in arms]
+    size = assay.arms_at_once
+    batches = [arms[first : first + size] for first in range(0, len(arms), size)]
     small = assay.experiments[0].n_paths <= 2 * CPU_BLOCK  # a larger arm keeps all threads busy
     if executor is None and small:
         results = threaded(assay.run, batches, assay.model.device)
     else:
-        results = dispatched(assay.run, batches, executor, bundle=_GENES_IN_A_TASK)
+        results = dispatched(assay.run, batches, executor, bundle=_GENES_IN_A_TASK // size)
     with closing(results):
         for outcome in results:
             yield from map(outcome.arm, range(len(outcome.outside)))

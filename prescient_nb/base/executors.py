@@ -75,22 +75,26 @@ _MOST_THREADS = 8  # beyond, they mostly wait for Python's lock
 
 
 def threaded(
-    job: Callable[[Any], Result], items: Sequence[Any], device: torch.device
+    job: Callable[[Any], Result],
+    items: Sequence[Any],
+    device: torch.device,
+    share: int | None = None,  # torch's threads for each job; by default all are shared out
 ) -> Generator[Result, None, None]:
     """`map`, with several jobs under way at once on a CPU."""
     available = torch.get_num_threads()
-    n = min(available, _MOST_THREADS, len(items))
-    if n < 2 or device != CPU:
-        yield from map(job, items)
-        return
+    n = max(min(available, _MOST_THREADS, len(items)), 1) if device == CPU else 1
+    share = share or available // n
 
     def with_its_share(item: Any) -> Result:
-        if torch.get_num_threads() != available // n:
-            torch.set_num_threads(available // n)
+        if torch.get_num_threads() != share:
+            torch.set_num_threads(share)
         return job(item)
 
     waiting: deque[Future] = deque()
     with threads():
+        if n == 1:
+            yield from map(with_its_share if share < available else job, items)
+            return
         pool = ThreadPoolExecutor(n)
         try:
             for item in items:

@@ -13,13 +13,16 @@ import pandas as pd
 from anndata import AnnData
 
 from ..base.checks import check_choice, check_count
+from ..base.devices import CPU
 from ..base.messages import listing, warn
 from .doses import Doses
 from .effects import Outcome, compare, pooled, tidy, with_q
 from .experiment import Experiment, Paths, Protocol
 from ..landscape.model import Models, models_of
+from ..landscape.paths import GPU_BLOCK
 
 # %% ../../nbs/library/experiments/assay.ipynb #f1ec82b3
+_GPU_BYTES = 10**9  # of paths at a time
 _STRAYED = 0.25  # the share of paths, beyond the control's, that may leave the data unremarked
 
 
@@ -39,6 +42,13 @@ class Assay:
         self.model, self.times, self.labels = first.model, first.times, first.labels
         self.protocol, self.test = protocol, test
         self._controls: dict[tuple, Outcome] = {}
+
+    @property
+    def arms_at_once(self) -> int:
+        """A CPU is quickest on what fits its cache, and a GPU on as much as it can be given."""
+        first = self.experiments[0]
+        fit = _GPU_BYTES // sum(experiment.arm_bytes for experiment in self.experiments)
+        return 1 if self.model.device == CPU else max(min(GPU_BLOCK // first.n_paths, fit), 1)
 
     def paths(self, arms: Sequence[Doses]) -> list[Paths]:
         return [experiment.paths(arms) for experiment in self.experiments]

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from statsmodels.stats.multitest import multipletests
-from statsmodels.stats.weightstats import DescrStatsW, ttest_ind
+from statsmodels.stats.weightstats import _tconfint_generic, _tstat_generic
 
 # %% ../../nbs/library/experiments/effects.ipynb #db60ba48
 class Outcome(NamedTuple):
@@ -41,20 +41,37 @@ def pooled(outcomes: Sequence[Outcome]) -> Outcome:
 
 def _by_row(values: np.ndarray) -> np.ndarray:
     """Replicates x rows of the table."""
-    return np.moveaxis(values, 2, 0).reshape(values.shape[2], -1)
+    return np.ascontiguousarray(np.moveaxis(values, 2, 0)).reshape(values.shape[2], -1)
+
+
+def _squared_error(values: np.ndarray) -> np.ndarray:
+    # statsmodels is given these summaries, since its own round differently with a column's position.
+    return values.var(axis=0, ddof=1) / len(values)
 
 
 def _half_width(values: np.ndarray) -> np.ndarray:
-    low, high = DescrStatsW(values).tconfint_mean()
-    return (high - low) / 2
+    return _tconfint_generic(0, _squared_error(values) ** 0.5, len(values) - 1, 0.05, "two-sided")[
+        1
+    ]
+
+
+def _p_value(mean: np.ndarray, squared_error: np.ndarray, freedom: Any) -> np.ndarray:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        p = _tstat_generic(mean, 0, squared_error**0.5, freedom, "two-sided")[1]
+    return np.where(squared_error > 0, p, mean == 0)
+
+
+def _welch(control: np.ndarray, perturbed: np.ndarray) -> np.ndarray:
+    a, b = _squared_error(control), _squared_error(perturbed)
+    freedom = (len(control) - 1) * (a + b) ** 2 / np.where(a + b > 0, a**2 + b**2, 1)
+    return _p_value(perturbed.mean(axis=0) - control.mean(axis=0), a + b, freedom)
 
 
 def paired_test(change: np.ndarray) -> dict[str, np.ndarray]:
     """For each arm, time and fate: the mean change, its 95% interval, and the p-value for its being zero."""
     change = _by_row(change)
     mean, half = change.mean(axis=0), _half_width(change)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        p = np.nan_to_num(DescrStatsW(change).ttest_mean()[1], nan=1)
+    p = _p_value(mean, _squared_error(change), len(change) - 1)
     return {"difference": mean, "low": mean - half, "high": mean + half, "p_paired": p}
 
 
@@ -62,11 +79,8 @@ def compare(control: Outcome, perturbed: Outcome, n_cells: int) -> dict[str, np.
     """The table's columns, with an entry for each arm, time and fate."""
     c, p = map(_by_row, np.broadcast_arrays(control.by_replicate, perturbed.by_replicate))
     paired = paired_test(perturbed.by_replicate - control.by_replicate)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        welch = np.nan_to_num(ttest_ind(p, c, usevar="unequal")[1], nan=1)
-    welch[(np.ptp(p, axis=0) + np.ptp(c, axis=0) == 0) & (paired["difference"] != 0)] = 0
     members = _by_row(perturbed.by_member - control.by_member)
-    spread = agreement = np.full(len(welch), np.nan)
+    spread = agreement = np.full(c.shape[1], np.nan)
     if len(members) > 1:
         spread = members.std(axis=0, ddof=1)
         agreement = (np.sign(members) == np.sign(paired["difference"])).mean(axis=0)
@@ -76,7 +90,7 @@ def compare(control: Outcome, perturbed: Outcome, n_cells: int) -> dict[str, np.
         "perturbed": p.mean(axis=0),
         "log2fc": np.log2((p.mean(axis=0) + 1 / n_cells) / (c.mean(axis=0) + 1 / n_cells)),
         **paired,
-        "p_welch": welch,
+        "p_welch": _welch(c, p),
         "control_ci": _half_width(c),
         "perturbed_ci": _half_width(p),
         "spread": spread,

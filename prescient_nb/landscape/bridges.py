@@ -18,7 +18,8 @@ from scipy import sparse
 from scipy.interpolate import CubicHermiteSpline
 from torch import Tensor
 
-from ..base.devices import threads
+from ..base.devices import CPU, threads
+from ..base.executors import threaded
 from .batches import Snapshots
 from .coupling import couple, draw_pairs, pair_costs
 from .descendants import growth_map
@@ -82,14 +83,17 @@ def _pool(
     epsilon = float(data.sigma.square().mean() * (end - start))
     n = min(_POOL, _ALL_POOLS // len(data.anchors))
     parts = list(_parts(data, ends, clones))
-    pairs = []
-    for number, (here, there, kinship) in enumerate(parts):
+
+    def pairs_of(number: int) -> Tensor:
+        here, there, kinship = parts[number]
         cost = pair_costs(x[here], y[there], kinship)
         coupling = couple(cost, G_a[here].softmax(dim=0), (-G_b[there]).softmax(dim=0), epsilon)
         half_way = coupling.mul_((-G_a[here, None] / 2).exp()).mul_((G_b[there] / 2).exp())
         i, j = draw_pairs(half_way, len(range(number, n, len(parts))))
-        pairs.append(torch.stack([here[i], there[j]]))
-    i, j = torch.cat(pairs, dim=1)
+        return torch.stack([here[i], there[j]])
+
+    # Each coupling has one thread, so that rounding, and with it the pairs, is the same for any caller.
+    i, j = torch.cat(list(threaded(pairs_of, range(len(parts)), CPU, share=1)), dim=1)
     order = i.argsort(stable=True)  # lined up like the snapshot, so that batches are even
     return i[order], j[order], (G_a[i] + G_b[j])[order]
 
@@ -148,21 +152,25 @@ class Bridges:
         return Crossing(*(part.view(*shape, -1) for part in parts))
 
 
+def _pools(data: Snapshots, clones: sparse.csr_matrix | None) -> Iterator[tuple[Tensor, ...]]:
+    gaps = list(pairwise(data.anchors))
+    if data.growth.map or not data.growth_map:  # no gap has to wait for the one before
+        yield from threaded(lambda gap: _pool(data, gap, data.rates[gap[0]], clones), gaps, CPU)
+        return
+    rates = data.rates[0]
+    for earlier, later in gaps:
+        i, j, gain = _pool(data, (earlier, later), rates, clones)
+        yield i, j, gain
+        with threads(1):  # cells inherit their ancestors' rates
+            rates = growth_map(data.x[later][j], rates[i])(data.x[later])
+
+
 def bridges_of(data: Snapshots, clones: sparse.csr_matrix | None = None) -> Bridges:
     """Couple each anchor with the next."""
-    rates = data.rates[0]
-    first = 0  # the position of the earlier anchor's first cell
-    pairs, gains = [], []
-    with threads(1):  # so that rounding, and with it the pairs, is the same for any caller
-        for earlier, later in pairwise(data.anchors):
-            i, j, gain = _pool(data, (earlier, later), rates, clones)
-            pairs.append(torch.stack([first + i, first + len(data.x[earlier]) + j]))
-            gains.append(gain)
-            first += len(data.x[earlier])
-            if data.growth_map and not data.growth.map:  # cells inherit their ancestors' rates
-                rates = growth_map(data.x[later][j], rates[i])(data.x[later])
-            else:
-                rates = data.rates[later]
+    pools = list(_pools(data, clones))
+    firsts = np.cumsum([0, *(len(data.x[i]) for i in data.anchors)]).tolist()
+    pairs = [torch.stack([firsts[k] + i, firsts[k + 1] + j]) for k, (i, j, _) in enumerate(pools)]
+    gains = [gain for _, _, gain in pools]
     x = [data.x[i] for i in data.anchors]
     knots = np.array(data.knots)
     bends = _bends(np.array([cells.numpy().mean(axis=0, dtype=float) for cells in x]), knots)

@@ -8,7 +8,8 @@ __all__ = ['Objective', 'Run', 'optimise']
 # %% ../../nbs/library/landscape/optimiser.ipynb #cda881ca
 import math
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from torch import Tensor
 from torch.nn.utils import parameters_to_vector, vector_to_parameters
 from torch.optim.adam import adam
 
+from ..base.devices import CPU, as_graph
 from ..base.messages import tracked
 from ..base.storage import Checkpoint
 from .recipes import SAVE_EVERY, Recipe
@@ -35,18 +37,22 @@ class Run:
         self.step = -recipe.pretrain_steps - recipe.n_bridge_steps
         self.weights: list[Tensor] = list(network.parameters())
         self.moments = [[torch.zeros_like(w) for w in self.weights] for _ in range(2)]
+        self.fused = generator.device.type == "cuda"  # Adam then keeps its count and rate there
+        where = generator.device if self.fused else CPU
+        self.rate = torch.zeros(
+            (), dtype=torch.float32 if self.fused else torch.float64, device=where
+        )
+        self.counts = [torch.zeros((), device=where) for _ in self.weights]
         self.losses: list[np.ndarray] = []
+        self._stage = ""
         self.late: deque[dict[str, np.ndarray]] = deque(maxlen=recipe.n_late)
 
     @torch.no_grad()
     def _update(self, gradients: Sequence[Tensor], norm: Tensor) -> None:
-        stage, number = self.recipe.stage(self.step)
-        if stage == "pre-training":
+        if self._stage == "pre-training":
             for weight, gradient in zip(self.weights, gradients, strict=True):
                 weight -= _PRETRAIN_RATE * gradient
             return
-        if not number:
-            self.moments = [[torch.zeros_like(m) for m in each] for each in self.moments]
         shrink = (self.recipe.clip / (norm + 1e-6)).clamp(max=1)  # each member on its own
         # The function, unlike the Adam class, does not spend seconds importing the compiler.
         adam(
@@ -55,27 +61,57 @@ class Run:
             self.moments[0],
             self.moments[1],
             [],
-            [torch.tensor(float(number)) for _ in self.weights],
-            foreach=True,
+            self.counts,
+            foreach=not self.fused,
+            fused=self.fused,
             amsgrad=False,
             beta1=0.9,
             beta2=self.recipe.beta2,
-            lr=self.recipe.rate(self.step),
+            lr=self.rate if self.fused else float(self.rate),
             weight_decay=0,
             eps=1e-8,
             maximize=False,
         )
 
-    def advance(self, objective: Objective) -> tuple[np.ndarray, bool, Tensor]:
-        """Take a step. Return its losses, whether its gradient was finite, and the weights before it."""
-        before = parameters_to_vector(self.weights).detach()
+    def _gradients(self, objective: Objective) -> tuple[Sequence[Tensor], Tensor]:
         with torch.enable_grad():
             loss, losses = objective(self.step)
-        gradients = torch.autograd.grad(loss, self.weights, materialize_grads=True)
+        return torch.autograd.grad(loss, self.weights, materialize_grads=True), losses
+
+    def _step(self, objective: Objective) -> Tensor:
+        """Update the weights. Return them as they were, then the gradient's size, then the losses."""
+        before = parameters_to_vector(self.weights).detach()
+        gradients, losses = self._gradients(objective)
         norm = torch.cat([g.flatten(1) for g in gradients], dim=1).norm(dim=1)[:, None, None]
         self._update(gradients, norm)
+        return torch.cat([before, norm.amax()[None], losses])
+
+    def _begin_stage(self, objective: Objective) -> None:
+        self._stage, number = self.recipe.stage(self.step)
+        if not number:
+            self.moments = [[torch.zeros_like(m) for m in each] for each in self.moments]
+        self.counts = [torch.full_like(count, number) for count in self.counts]
+        self._take: Callable[[], Tensor] = partial(self._step, objective)
+        if self.fused and self.recipe.plain_steps and self._stage != "pre-training":
+            self._take = as_graph(self._take, partial(self._gradients, objective), self.generator)
+
+    def advance(self, objective: Objective) -> Tensor:
+        """Take a step, without waiting for the device. `read` unpacks the report."""
+        if self.recipe.stage(self.step)[0] != self._stage:
+            self._begin_stage(objective)
+        self.rate.fill_(self.recipe.rate(self.step) if self._stage != "pre-training" else 0)
+        report = self._take()
         self.step += 1
-        return losses.cpu().numpy(), bool(norm.isfinite().all()), before
+        return report
+
+    def read(self, reports: list[Tensor]) -> Iterator[tuple[int, np.ndarray, bool, Tensor]]:
+        """The latest steps of a stage: each one's number, losses, whether its gradient was finite, and first weights."""
+        n_weights = sum(map(torch.numel, self.weights))
+        table = torch.stack([report[n_weights:] for report in reports]).cpu().numpy()
+        for step, (row, report) in enumerate(
+            zip(table, reports, strict=True), self.step - len(reports)
+        ):
+            yield step, row[1:], bool(np.isfinite(row[0])), report[:n_weights]
 
     def state(self) -> dict[str, Any]:
         return {
@@ -99,6 +135,18 @@ class Run:
 
 # %% ../../nbs/library/landscape/optimiser.ipynb #d00111ed
 _DIVERGED = 1000  # times the first loss
+_STEPS_AHEAD = 25  # that a GPU is given before their losses are read; a divisor of SAVE_EVERY
+
+
+def _reports(run: Run, objective: Objective) -> Iterator[tuple[int, np.ndarray, bool, Tensor]]:
+    """Take the remaining steps, and report each. At a checkpoint's step, the run has gone no further."""
+    ahead, unread = _STEPS_AHEAD if run.fused else 1, []
+    while run.step < run.recipe.steps:
+        unread.append(run.advance(objective))
+        ends_stage = run.step == run.recipe.steps or not run.recipe.stage(run.step)[1]
+        if ends_stage or run.step % ahead == 0:
+            yield from run.read(unread)
+            unread = []
 
 
 def optimise(
@@ -118,10 +166,8 @@ def optimise(
     total = lead + recipe.steps
     best = math.inf
     try:
-        for step in tracked(
-            range(resumed, recipe.steps), "Fitting", total, verbose, lead + resumed
-        ):
-            losses, finite, before = run.advance(objective)
+        reports = tracked(_reports(run, objective), "Fitting", total, verbose, lead + resumed)
+        for step, losses, finite, before in reports:
             begins = (
                 step == resumed or not recipe.stage(step)[1]
             )  # each stage has a loss of its own
@@ -139,7 +185,7 @@ def optimise(
                 )
             if step >= 0:
                 run.losses.append(losses)
-            if run.step % SAVE_EVERY == 0 or run.step == recipe.steps:
+            if (step + 1) % SAVE_EVERY == 0 or step + 1 == recipe.steps:
                 if run.step > 0:
                     run.late.append(run.network.arrays())
                 checkpoint.write(run.state)

@@ -1,9 +1,11 @@
 """Work stays on the model's device. Each test runs on a stand-in, and on CUDA if there is a GPU."""
 
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 
 import mock_device
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 
@@ -85,3 +87,46 @@ def test_the_stand_in_refuses_what_cuda_would():
             x + torch.ones(3)
         with pytest.raises((RuntimeError, TypeError)):
             x.numpy()
+
+
+def test_arms_that_are_walked_together_give_what_each_does_alone(gpu, model, adata):
+    genes, cells = ["Drva1", "Inert1", "Drvb2"], adata[280:320]  # of two days
+    options = {"n_cells": 51, "at": 4, "hold": 1, "read_at": [5, 6], "cell_numbers": True}
+    with gpu():
+        moved = model.to("auto")
+        together = pn.screen(moved, cells, genes, n_background=0, **options)
+        alone = pd.concat(pn.perturb(moved, cells, gene, **options) for gene in genes)
+    columns = ["control", "perturbed", "cells_log2fc", "outside"]
+    assert together.difference.abs().max() > 0.02
+    np.testing.assert_allclose(together[columns], alone[columns], atol=0.01)
+
+
+def test_more_genes_cost_no_more_synchronisations(model, early):
+    counts = []
+    with mock_device.mock_gpu():
+        moved = model.to("auto")
+        for n_genes in (2, 2, 20):
+            mock_device.synchronisations.clear()
+            pn.screen(moved, early, model.genes[:n_genes], n_background=0, n_cells=10)
+            counts.append(len(mock_device.synchronisations))
+    assert counts[1] == counts[2]
+
+
+@NEEDS_CUDA
+@pytest.mark.parametrize("clone_key", [None, "clone"])
+def test_a_graph_takes_the_steps_that_python_would(adata, monkeypatch, clone_key):
+    options = {"growth_key": "true_growth", "clone_key": clone_key, "steps": 10}
+    replayed = pn.fit(adata, **options)
+    monkeypatch.setattr("prescient_nb.landscape.optimiser.as_graph", lambda step, *_: step)
+    eager = pn.fit(adata, **options)
+    np.testing.assert_allclose(replayed.losses, eager.losses, atol=1e-3)
+    for name, weight in replayed.network.arrays().items():
+        np.testing.assert_allclose(weight, eager.network.arrays()[name], atol=1e-3)
+
+
+@NEEDS_CUDA
+def test_graphs_are_recorded_on_several_threads(adata):
+    with ThreadPoolExecutor(4) as pool:
+        pooled = pn.fit(adata, seed=range(8), steps=10, executor=pool)
+    serial = pn.fit(adata, seed=range(8), steps=10)
+    np.testing.assert_equal(pooled.network.arrays(), serial.network.arrays())

@@ -213,6 +213,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                'prescient_nb/cells/labels.py'),
                                            'prescient_nb.cells.labels._hashes': ( 'library/cells/labels.html#_hashes',
                                                                                   'prescient_nb/cells/labels.py'),
+                                           'prescient_nb.cells.labels._spelt': ( 'library/cells/labels.html#_spelt',
+                                                                                 'prescient_nb/cells/labels.py'),
                                            'prescient_nb.cells.labels._unlabelled_ground': ( 'library/cells/labels.html#_unlabelled_ground',
                                                                                              'prescient_nb/cells/labels.py'),
                                            'prescient_nb.cells.labels.clone_matrix': ( 'library/cells/labels.html#clone_matrix',

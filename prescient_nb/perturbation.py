@@ -206,6 +206,8 @@ def interaction(
     read_at: Any = None,
     n_cells: int = 200,
     n_replicates: int = 10,
+    test: str = "paired",
+    cell_numbers: bool = False,
     seed: int = 0,
     verbose: bool = True,
 ) -> pd.DataFrame:
@@ -235,6 +237,10 @@ def interaction(
         Cells in each replicate, drawn with replacement.
     n_replicates
         Draws of those cells, over which intervals and tests are taken.
+    test
+        Taken as by `perturb`, but an interaction's test is always paired.
+    cell_numbers
+        Taken as by `perturb`, but an interaction is always one of shares.
     seed
         One seed gives one result.
     verbose
@@ -255,8 +261,8 @@ def interaction(
     --------
     >>> pn.interaction(model, early, ["Drva1", "Drva2"], z=3)
     """
-    protocol = Protocol(start, until, at, hold, read_at, n_cells, n_replicates, seed=seed)
-    assay = Assay(model, cells, protocol)
+    protocol = Protocol(start, until, at, hold, read_at, n_cells, n_replicates, cell_numbers, seed)
+    assay = Assay(model, cells, protocol, test)
     every = doses_of(assay.model.projection, perturbation, z)
     if len(every.genes) < 2:
         raise ValueError("An interaction needs at least two genes.")

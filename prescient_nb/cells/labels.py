@@ -123,14 +123,15 @@ def reference_of(adata: AnnData, data: Prepared, labels: pd.Series | None) -> Re
     return Reference(states, types.codes.astype(np.int32), kept, shades, names, small_types=True)
 
 # %% ../../nbs/library/cells/labels.ipynb #76b5f5ba
+def _spelt(label: Any) -> str:
+    # One missing value turns whole-number labels into floats, so 1.0 answers to 1.
+    return str(label).removesuffix(".0") if isinstance(label, float) else str(label)
+
+
 def positions_of(fate: Any, labels: Sequence[Any]) -> list[int]:
     """Where a label, or each of a list of labels, stands in `labels`."""
     wanted = list(fate) if isinstance(fate, list | tuple | set) else [fate]
-    # One missing value turns whole-number labels into floats, so 1.0 answers to 1.
-    names, asked = (
-        [str(x).removesuffix(".0") if isinstance(x, float) else str(x) for x in xs]
-        for xs in (labels, wanted)
-    )
+    names, asked = list(map(_spelt, labels)), list(map(_spelt, wanted))
     for name in asked:
         if name not in names:
             hint = suggestion(name, names)

@@ -179,7 +179,8 @@ class Experiment:
 
     def descendants(self, paths: Paths, time: float) -> np.ndarray:
         """Arms x paths: the cells that each path stands for, with growth counted as it was in the fit."""
-        growth, regional, units = self.model.growth, self.model.growth_map, self.model.units
+        growth, regional = self.model.growth, self.model.growth_map
+        units = self.model.units
         assert regional is not None
         log_n = np.zeros((len(paths[0][0]), self.n_paths))
         for cohort, path in zip(self.cohorts, paths, strict=True):

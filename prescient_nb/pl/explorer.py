@@ -80,9 +80,10 @@ class Explorer(w.VBox):
     """The widget that `explore` returns. `table` and `code` describe what it shows."""
 
     def __init__(self, models: Models, adata: AnnData, basis: str | None) -> None:
-        self._models, model = models, models_of(models)[0]
+        model = models_of(models)[0]
         model.projection.require_genes()
-        self._model, self._adata, self._times = model, adata, model.times_of(adata)
+        self._models, self._model, self._adata = models, model, adata
+        self._times = model.times_of(adata)
         self._label_key = model.settings["label_key"]
         self._picture = _Picture(Canvas(adata, basis, model), model.classifier.labels)
         self._cache: dict[str, tuple[Any, Any]] = {}

@@ -98,7 +98,7 @@ def estimate_growth(
     Parameters
     ----------
     adata
-        Cells that `prepare` has been given.
+        The cells, after `prepare`.
     birth
         A list of genes, or the name of a set. The paper's is `"KEGG_CELL_CYCLE"`.
     death
@@ -168,7 +168,7 @@ def clonal_growth(
     Parameters
     ----------
     adata
-        Cells that `prepare` has been given.
+        The cells, after `prepare`.
     clone_key
         A barcode column of `obs` (missing, blank or -1 for none), or a cells x clones matrix in
         `obsm`.

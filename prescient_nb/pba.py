@@ -253,7 +253,7 @@ def passage_times(adata: AnnData) -> np.ndarray:
     Parameters
     ----------
     adata
-        Cells that `population_balance` has been given.
+        The cells, after `population_balance`.
 
     Returns
     -------
@@ -280,7 +280,7 @@ def diffusion_sweep(
     Parameters
     ----------
     adata
-        Cells that `population_balance` has been given.
+        The cells, after `population_balance`.
     diffusions
         Values of D. By default from 1/30 to 30 times the one in use.
     threshold
@@ -340,7 +340,7 @@ def pba_bootstrap(
     Parameters
     ----------
     adata
-        Cells that `population_balance` has been given.
+        The cells, after `population_balance`.
     n_rounds
         Times that the cells are given random weights.
     seed
@@ -381,7 +381,7 @@ def pba_stages(adata: AnnData, n_stages: int = 5) -> None:
     Parameters
     ----------
     adata
-        Cells that `population_balance` has been given.
+        The cells, after `population_balance`.
     n_stages
         How many.
 

@@ -214,7 +214,7 @@ def fit(
     Parameters
     ----------
     adata
-        Cells that `prepare` has been given.
+        The cells, after `prepare`.
     seed
         One seed gives one result. Several give one model with the members of them all.
     growth_key

@@ -1,6 +1,7 @@
 """Lays out a NumPy-style docstring for the site, which nbdev's own renderer would garble."""
 
 import inspect
+import re
 import textwrap
 
 from docstring_parser import numpydoc
@@ -38,4 +39,6 @@ class Entry(BasicMarkdownRenderer):
             parts.append(f"**Returns** `{doc.returns.type_name}`. {doc.returns.description}")
         for example in doc.examples:
             parts.append(f"```python\n{example.snippet.replace('>>> ', '')}\n```")
-        return "\n\n".join(parts)
+        # nbdev would link a parameter such as `cells` to a function of that name.
+        own = "|".join(p.arg_name.replace(", ", "|") for p in doc.params) or "self"
+        return re.sub(rf"(?<!`)`({own})`(?!`)", r"<code>\1</code>", "\n\n".join(parts))

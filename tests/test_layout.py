@@ -19,7 +19,7 @@ def rows():
     cells = json.loads((ROOT / "nbs/guides/developing.ipynb").read_text(encoding="utf-8"))["cells"]
     guide = "".join(line for cell in cells for line in cell["source"])
     places = re.findall(r"(?m)^\| (.*?) \|", guide.split("## Layers")[1].split("## Commands")[0])
-    return {name: i for i, row in enumerate(places) for name in re.findall(r"`(\w+)/?`", row)}
+    return {name: i for i, row in enumerate(places[1:]) for name in re.findall(r"\w+", row)}
 
 
 def imported(module):

@@ -196,7 +196,7 @@ def validate(
     Parameters
     ----------
     adata
-        Cells that `prepare` has been given.
+        The cells, after `prepare`.
     hold_out
         The time to hide (any but the first), or a list to hide in turn.
     n_cells

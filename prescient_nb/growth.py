@@ -8,6 +8,7 @@ __all__ = ['smooth', 'logistic_rate', 'estimate_growth', 'clone_rates', 'clonal_
 # %% ../nbs/02_growth.ipynb #32165239
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -129,6 +130,7 @@ def estimate_growth(
         raise ValueError(f"max_rate must be a positive rate per day, not {max_rate!r}.")
     check_count(n_neighbors=n_neighbors)
     expression, _ = expression_of(matrix_of(adata, data.choices.layer), data.choices.normalize)
+    expression = replace(expression, skips_empty=data.projection.skips_empty)  # as in the state
     names = gene_names(adata, data.choices.gene_key)
     sets = {"birth": gene_set(birth, names, gmt), "death": gene_set(death, names, gmt)}
     columns = _unshared(sets, names, verbose)

@@ -68,6 +68,7 @@ def test_several_seeds_agree_on_a_driver(model, adata, early):
     [
         ({"at": 1}, "at must lie"),
         ({"read_at": 9}, "read_at must lie"),
+        ({"read_at": []}, "read_at is empty"),
         ({"hold": -1}, "length of time"),
         ({"n_replicates": 1}, "n_replicates"),
         ({"n_cells": 10**7}, "GB"),

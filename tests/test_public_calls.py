@@ -4,6 +4,7 @@ import inspect
 import pydoc
 import re
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -105,3 +106,12 @@ def test_unlike_models_are_not_pooled(pair, adata, early, change):
     other = pn.fit(adata, **{"growth_key": "true_growth", "steps": 1} | change)
     with pytest.raises(ValueError, match="one at a time"):
         pn.fates([pair[0][0], other], early)
+
+
+def test_a_diverged_fit_is_left_out_of_a_list(pair, adata, early):
+    with pytest.warns(UserWarning, match="fit diverged"):
+        bad = pn.fit(adata, growth_key="true_growth", steps=5, learning_rate=1e6)
+    good = pair[0][0]
+    for call in (pn.fates, partial(pn.perturb, perturbation="Drva1", z=1)):
+        with pytest.warns(UserWarning, match="Leaving out 1 of these fits"):
+            pd.testing.assert_frame_equal(call([bad, good], early), call(good, early))

@@ -175,7 +175,7 @@ def design(
     k
         Genes in the set.
     z
-        Each gene is set to `z` or `-z`, but never below zero expression.
+        Each gene is set to `z` or `-z`, but not below zero expression where that is known.
     genes
         The candidates. By default all.
     start

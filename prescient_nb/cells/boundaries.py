@@ -142,7 +142,7 @@ def _chosen(adata: AnnData, what: Any, label_key: str | None, A: sparse.csr_matr
             + suggestion(name, known)
         )
     expression, _ = expression_of(matrix_of(adata, choices.layer))
-    score = expression.score(np.sort(genes.get_indexer(list(wanted))))
+    score = replace(expression, skips_empty=False).score(np.sort(genes.get_indexer(list(wanted))))
     for _ in range(2):
         score = (score + A @ score) / (1 + A.getnnz(axis=1))
     if not np.ptp(score):

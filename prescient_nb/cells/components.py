@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 from anndata import AnnData
+from pandas.api.types import is_list_like
 from scipy import linalg
 
 from ..base.checks import check_choice, check_count
@@ -49,8 +50,7 @@ class Choices:
 
 
 def _names(genes: Any) -> list[str]:
-    listed = [genes] if isinstance(genes, str) else () if genes is None else genes
-    return list(map(str, listed))
+    return [] if genes is None else list(map(str, genes if is_list_like(genes) else [genes]))
 
 
 def fingerprint(states: np.ndarray) -> str:

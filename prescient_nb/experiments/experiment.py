@@ -70,6 +70,8 @@ def _reading_times(starts: Starts, read_at: Any, at: float | None) -> np.ndarray
     else:
         wanted = [starts.until] if read_at is None else np.atleast_1d(np.array(read_at, object))
         times = np.unique([model.clock.time(time) for time in wanted])
+    if not len(times):
+        raise ValueError("read_at is empty. Name at least one time.")
     for name, given in (("at", [] if at is None else [at]), ("read_at", times)):
         if any(not latest <= time <= starts.until for time in given):
             raise ValueError(
@@ -94,7 +96,7 @@ class Experiment:
         if protocol.cell_numbers and model.growth_map is None:
             raise ValueError("cell_numbers needs a model that was fitted with growth rates.")
         self.model, self.protocol, self.labels = model, protocol, model.classifier.labels
-        self.n_paths = protocol.n_cells * protocol.n_replicates
+        self.n_paths = int(protocol.n_cells) * int(protocol.n_replicates)
 
         starts = starts_of(model, cells, protocol.start, protocol.until, 1, protocol.seed)
         at = None if protocol.at is None else model.clock.time(protocol.at)

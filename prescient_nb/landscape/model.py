@@ -19,6 +19,7 @@ from anndata import AnnData
 
 from ..base.checks import check_choice, check_type
 from ..base.devices import CPU, device_named
+from ..base.messages import warn
 from ..base.storage import digest, read_tree, write_tree
 from ..cells.expression import subset
 from ..cells.labels import Reference
@@ -208,7 +209,7 @@ class Model:
         Returns
         -------
         Model
-            It shares all but the network with this one.
+            It has that member's network, and no late checkpoints.
         """
         check_choice("index", index, range(self.network.n_members))
         if self.network.n_members == 1:
@@ -317,7 +318,7 @@ Models = Model | Sequence[Model]
 
 
 def models_of(model: Models) -> list[Model]:
-    """Check one model, or a list of them."""
+    """Check one model, or a list. As among the seeds of a fit, unfinished ones are left out."""
     models: list[Any] = list(model) if isinstance(model, list | tuple) else [model]
     for each in models:
         check_type("model", each, Model, "The first argument is what pn.fit or pn.load returned.")
@@ -325,7 +326,12 @@ def models_of(model: Models) -> list[Model]:
         raise ValueError("Pass one model, or a list of models fitted on the same prepared data.")
     if any(each.reference.labels != models[0].reference.labels for each in models):
         raise ValueError("The models have different cell types. Fit them with one label_key.")
-    return models
+    complete = [each for each in models if each.status == "complete"] or models[:1]
+    if len(complete) < len(models):
+        warn(
+            f"Leaving out {len(models) - len(complete)} of these fits, which diverged or were interrupted."
+        )
+    return complete
 
 
 def side_by_side(

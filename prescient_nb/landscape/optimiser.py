@@ -140,7 +140,8 @@ _STEPS_AHEAD = 25  # that a GPU is given before their losses are read; a divisor
 
 def _reports(run: Run, objective: Objective) -> Iterator[tuple[int, np.ndarray, bool, Tensor]]:
     """Take the remaining steps, and report each. At a checkpoint's step, the run has gone no further."""
-    ahead, unread = _STEPS_AHEAD if run.fused else 1, []
+    ahead = 1 if run.generator.device == CPU else _STEPS_AHEAD
+    unread = []
     while run.step < run.recipe.steps:
         unread.append(run.advance(objective))
         ends_stage = run.step == run.recipe.steps or not run.recipe.stage(run.step)[1]

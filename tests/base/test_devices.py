@@ -130,3 +130,19 @@ def test_graphs_are_recorded_on_several_threads(adata):
         pooled = pn.fit(adata, seed=range(8), steps=10, executor=pool)
     serial = pn.fit(adata, seed=range(8), steps=10)
     np.testing.assert_equal(pooled.network.arrays(), serial.network.arrays())
+
+
+def test_steps_do_not_wait_for_the_host(adata):
+    """The stand-in draws the CPU's numbers, so reading the losses late must change nothing."""
+    counts = []
+    for bridge_steps in (2, 24):
+        options = {"steps": 2, "bridge_steps": bridge_steps, "dt": 0.5}
+        mock_device.synchronisations.clear()
+        with mock_device.mock_gpu():
+            model = pn.fit(adata, **options)
+            counts.append(len(mock_device.synchronisations))
+            weights = model.network.arrays()
+    expected = pn.fit(adata, device="cpu", **options)
+    assert counts[0] == counts[1]
+    np.testing.assert_allclose(model.losses, expected.losses, atol=1e-4)
+    np.testing.assert_allclose(weights["w3"], expected.network.arrays()["w3"], atol=1e-4)

@@ -11,7 +11,7 @@ from torch.nn.functional import softplus
 from benchmarks.common import in_fresh_process, side_by_side, timed
 from prescient_nb.base.devices import threads
 from prescient_nb.numerics.graphs import regions
-from prescient_nb.numerics.integrator import gaussian, tabulated
+from prescient_nb.numerics.integrator import euler_maruyama, gaussian, last, tabulated
 from prescient_nb.numerics.slope import downhill
 
 CALLS = 300
@@ -45,12 +45,20 @@ def run() -> pd.DataFrame:
         return -(((softplus(h1) @ W2 + b2).sigmoid() * w3) @ W2.mT * h1.sigmoid()) @ W1.mT
 
     table = tabulated(np.random.SeedSequence(0))
+    slope, sigma = downhill(W1, W2, b2, w3), torch.ones(50)
+
+    def step(noise) -> torch.Tensor:
+        return last(euler_maruyama(lambda x, t: slope(x, b1), x, [0, 0.1], sigma, noise))
+
     stopwatches = {
         "a block's slope, against chapter 3's formula": [
-            partial(each, form, x, b1) for form in (downhill(W1, W2, b2, w3), formula)
+            partial(each, form, x, b1) for form in (slope, formula)
         ],
         "a block's noise from the table, against torch.randn": [
             partial(each, noise, x) for noise in (table, gaussian(generator))
+        ],
+        "a whole step with that noise": [
+            partial(each, step, noise) for noise in (table, gaussian(generator))
         ],
         "a fit's k-means in a new process, against scikit-learn's": [
             lambda ours=ours: in_fresh_process(k_means, ours)[0] for ours in (True, False)

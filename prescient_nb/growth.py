@@ -119,6 +119,7 @@ def estimate_growth(
     -------
     None
         Writes `obs["growth"]`, per unit of your time, and a record of it in `uns["prescient"]`.
+        A column of your own by that name is kept as `obs["own_growth"]`.
 
     Examples
     --------
@@ -183,6 +184,7 @@ def clonal_growth(
     -------
     None
         Writes `obs["growth"]`, per unit of your time, and a record of it in `uns["prescient"]`.
+        A column of your own by that name is kept as `obs["own_growth"]`.
 
     Examples
     --------

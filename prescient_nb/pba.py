@@ -171,7 +171,8 @@ def population_balance(
 
         - `obs["pba_potential"]`: the potential V.
         - `obs["pba_time"]`: the inferred order; NaN where no cell arrives.
-        - `obsm["pba_fates"]`: the chance of each fate, given that a cell reaches any.
+        - `obsm["pba_fates"]`: the chance of each fate, given that a cell reaches any. A slash
+          in a name becomes `_`, since h5ad cannot hold one.
         - `obsp["pba_transitions"]`: the chain, with leaving counted as staying put, as
           CellRank's `PrecomputedKernel` wants it.
         - `obsp["pba_graph"]`, `obs["pba_rates"]`, `obs["pba_origin"]`, `obsm["pba_exits"]` and

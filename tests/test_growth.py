@@ -82,3 +82,14 @@ def test_rates_of_another_time_column_are_refused(counts):
     pn.prepare(counts, "t", verbose=False)
     with pytest.raises(ValueError, match="no longer the time column"):
         pn.fit(counts)
+
+
+def test_a_column_of_ones_own_is_kept(adata, recwarn):
+    adata.obs["growth"], adata.obs["own_growth"] = "2i medium", 1
+    with pytest.warns(UserWarning, match="kept as obs..own_growth_"):
+        pn.clonal_growth(adata)
+    assert (adata.obs.own_growth_ == "2i medium").all() and (adata.obs.own_growth == 1).all()
+    columns = list(adata.obs)
+    pn.clonal_growth(adata)  # our own rates are simply replaced, as they are in each fold
+    pn.validate(adata, 4, steps=1, n_cells=20)
+    assert list(adata.obs) == columns and not [w for w in recwarn if "kept" in str(w.message)]

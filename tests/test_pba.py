@@ -146,7 +146,7 @@ def test_result_saves_and_is_a_stochastic_matrix(cells, tmp_path):
     np.testing.assert_allclose(cells.obsp["pba_transitions"].sum(axis=1), 1)
     cells.write_h5ad(tmp_path / "a.h5ad")
     again = anndata.read_h5ad(tmp_path / "a.h5ad")
-    assert list(again.obsm["pba_fates"]) == ["Ba/Mast", "=B"]
+    assert list(again.obsm["pba_fates"]) == ["Ba_Mast", "=B"]
     np.testing.assert_allclose(pn.passage_times(again), pn.passage_times(cells))
     with pytest.raises(ValueError, match="added or removed"):
         pn.passage_times(again[:100])
@@ -214,3 +214,28 @@ def test_bad_input(cells, options, error, words):
     with pytest.raises(error, match=words):
         pn.population_balance(cells, **{**ENDS, **options})
     assert "pba" not in cells.uns
+
+
+@pytest.mark.parametrize(
+    "name, stored",
+    [
+        ("a/b", "a_b"),
+        ("a\\b", "a_b"),
+        ("", "fate_"),
+        ("..", "fate_.."),
+        ("_index", "fate__index"),
+        ("β 1.10", "β 1.10"),
+    ],
+)
+@pytest.mark.parametrize("form", ["h5ad", "zarr"])
+def test_any_fate_name_saves(cells, tmp_path, name, stored, form):
+    pn.population_balance(cells, sources="source", sinks={name: "A", "B": "B"}, use_rep="X")
+    getattr(cells, f"write_{form}")(tmp_path / "cells")
+    fates = getattr(anndata, f"read_{form}")(tmp_path / "cells").obsm["pba_fates"]
+    assert list(fates) == [stored, "B"]
+    np.testing.assert_array_equal(fates, cells.obsm["pba_fates"])
+
+
+def test_fates_are_not_merged_by_their_stored_names(cells):
+    with pytest.raises(ValueError, match="same name"):
+        pn.population_balance(cells, sources="source", sinks={"a/b": "A", "a_b": "B"}, use_rep="X")

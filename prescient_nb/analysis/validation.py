@@ -45,6 +45,7 @@ from ..training import train
 def _regrow(adata: AnnData, like: AnnData) -> None:
     """Estimate growth in `adata` as it was estimated in `like`, if it was."""
     if record := growth_record(like):
+        del adata.obs["growth"]
         estimate: Any = estimate_growth if record["source"] == "genes" else clonal_growth
         estimate(adata, verbose=False, **json.loads(record["options"]))
 

@@ -6,7 +6,8 @@
 __all__ = ['cell_graph', 'Boundaries', 'given_boundaries', 'built_boundaries']
 
 # %% ../../nbs/library/cells/boundaries.ipynb #1a5e779a
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
@@ -76,6 +77,9 @@ def cell_graph(adata: AnnData, graph: Any, use_rep: str | None, k: int) -> spars
     return (A + A.T).astype(float)
 
 # %% ../../nbs/library/cells/boundaries.ipynb #3e0d7c86
+_RESERVED = re.compile(r"$|\.|__|_index$|zarr\.json$")
+
+
 @dataclass(frozen=True, eq=False)
 class Boundaries:
     """Where cells enter and leave, for each cell of the snapshot."""
@@ -166,6 +170,15 @@ def _numbers(adata: AnnData, value: Any, name: str, table: bool = False) -> pd.D
     return frame
 
 
+def _storable(fates: Iterable[Any]) -> list[str]:
+    """Names that h5ad and zarr can hold as columns. To them a slash is a folder, and some names are their own."""
+    plain = [re.sub(r"[/\\]", "_", str(fate)) for fate in fates]
+    names = [f"fate_{name}" if _RESERVED.match(name) else name for name in plain]
+    if len(set(names)) < len(names):
+        raise ValueError(f"Two fates would have the same name among {listing(names)}. Rename one.")
+    return names
+
+
 def given_boundaries(adata: AnnData, rates: Any, exits: Any) -> Boundaries:
     """Boundaries from your own R and S."""
     R = _numbers(adata, rates, "rates").to_numpy()[:, 0]
@@ -175,7 +188,7 @@ def given_boundaries(adata: AnnData, rates: Any, exits: Any) -> Boundaries:
             "exits must not be negative, and each fate needs a cell that leaves by it."
         )
     names = [name if isinstance(name, str) else f"fate_{name}" for name in S]
-    return Boundaries(R, S.to_numpy(), R.clip(min=0), names)
+    return Boundaries(R, S.to_numpy(), R.clip(min=0), _storable(names))
 
 
 def built_boundaries(
@@ -218,4 +231,4 @@ def built_boundaries(
         )
     S = leaving / leaving.sum(axis=0) * share / share.sum() * (inflow + g.sum())
     origin = entering / entering.sum() * inflow
-    return Boundaries(origin + g - S.sum(axis=1), S, origin, list(map(str, sinks)))
+    return Boundaries(origin + g - S.sum(axis=1), S, origin, _storable(sinks))

@@ -14,6 +14,7 @@ import pandas as pd
 from anndata import AnnData
 
 from ..base.checks import lookup
+from ..base.messages import warn
 from .prepared import prepared
 from .times import convert
 
@@ -22,6 +23,14 @@ def store_growth(
     adata: AnnData, rates: np.ndarray, unit: str, source: str, options: dict[str, Any]
 ) -> None:
     """Write the rates, and the options with which they could be estimated again."""
+    if "growth" in adata.obs and not growth_record(adata):
+        spare = "own_growth"
+        while spare in adata.obs:
+            spare += "_"
+        adata.obs[spare] = adata.obs["growth"]
+        warn(
+            f"obs['growth'] now holds the estimated rates. Your own column is kept as obs[{spare!r}]."
+        )
     adata.obs["growth"] = rates
     record = {
         "source": source,

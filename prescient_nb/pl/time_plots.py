@@ -24,6 +24,7 @@ from ..analysis.diagnosis import CHECKS, type_shares
 from ..analysis.gene_trends import expression_along
 from ..base.checks import lookup
 from ..base.messages import listing
+from ..cells.labels import spelt
 from ..landscape.model import Models, one_model
 from .canvas import Canvas, axes, few_paths, legend, literal, shown_types
 from ..simulation import Trajectories, population
@@ -67,8 +68,9 @@ def composition(
     grid = np.union1d(np.linspace(times.min(), times.max(), _CURVE_TIMES), times)
     predict = partial(population, model, first, _CURVE_CELLS, seed=seed, verbose=False)
     predicted = np.array([type_shares(model, predict(until=time)) for time in grid])
-    types = lookup(adata.obs, model.settings["label_key"], "obs").to_numpy(object)
-    codes = pd.Index(labels, dtype=object).get_indexer(types)
+    types = pd.Categorical(lookup(adata.obs, model.settings["label_key"], "obs"))
+    known = {spelt(label): i for i, label in enumerate(labels)}
+    codes = np.array([*(known.get(spelt(name), -1) for name in types.categories), -1])[types.codes]
     votes = np.eye(len(labels))[codes]
     if (codes < 0).any():  # a cell with no label is named as the end of a path would be
         votes[codes < 0] = model.classifier.predict(model.states_of(adata)[codes < 0])

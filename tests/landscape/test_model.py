@@ -158,3 +158,30 @@ def test_cells_on_disk(model, adata, tmp_path, dense):
         *(pn.diagnose(model, each, n_cells=20) for each in (backed, adata))
     )
     assert len(pn.validate(backed, 4, n_cells=20, steps=1)) == 6
+
+
+@pytest.mark.parametrize("where", [0.2, 0.6, 0.999])
+def test_a_damaged_model_is_refused(model, tmp_path, where):
+    model.save(path := tmp_path / "run.model")
+    content = bytearray(path.read_bytes())
+    content[int(where * len(content))] ^= 1
+    path.write_bytes(content)
+    with pytest.raises(ValueError, match="damaged"):
+        pn.load(path)
+
+
+def test_a_model_of_intervals_from_zarr_saves(adata, tmp_path):
+    pn.clonal_growth(adata)
+    adata.write_zarr(tmp_path / "cells.zarr")
+    cells = anndata.read_zarr(tmp_path / "cells.zarr")
+    cells.obs["cell_type"] = pd.cut(cells.obs.true_growth, [0, 0.3, 1])
+    fitted = pn.fit(cells, steps=2)
+    fitted.save(tmp_path / "run.model")
+    loaded = pn.load(tmp_path / "run.model")
+    fates = pn.fates(loaded, cells[:20])
+    assert list(fates) == ["(0.0, 0.3]", "(0.3, 1.0]"] and loaded.genes.equals(fitted.genes)
+    np.testing.assert_array_equal(fates, pn.fates(fitted, cells[:20]))
+    observed = pn.pl.composition(loaded, cells).collections[0].get_offsets()[:, 1]
+    np.testing.assert_allclose(
+        observed, (cells.obs.true_growth <= 0.3).groupby(cells.obs.day).mean()
+    )

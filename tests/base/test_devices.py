@@ -10,6 +10,7 @@ import pytest
 import torch
 
 import prescient_nb as pn
+from prescient_nb.landscape.optimiser import Run
 
 NEEDS_CUDA = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
 
@@ -146,3 +147,25 @@ def test_steps_do_not_wait_for_the_host(adata):
     assert counts[0] == counts[1]
     np.testing.assert_allclose(model.losses, expected.losses, atol=1e-4)
     np.testing.assert_allclose(weights["w3"], expected.network.arrays()["w3"], atol=1e-4)
+
+
+def test_steps_that_are_read_late_are_still_checked_and_saved(gpu, adata, tmp_path, monkeypatch):
+    options = {"steps": 10, "bridge_steps": 130, "n_members": 1, "dt": 0.5}
+    advance = Run.advance
+
+    def interrupted(run, objective):
+        if run.step == 7:
+            raise KeyboardInterrupt
+        return advance(run, objective)
+
+    with gpu():
+        with monkeypatch.context() as patched, pytest.warns(UserWarning, match="137 of its 140"):
+            patched.setattr(Run, "advance", interrupted)
+            assert len(pn.fit(adata, checkpoint=tmp_path / "fit", **options).history) == 7
+        resumed, unbroken = (
+            pn.fit(adata, checkpoint=c, **options) for c in (tmp_path / "fit", None)
+        )
+        np.testing.assert_equal(resumed.network.arrays(), unbroken.network.arrays())
+        with pytest.warns(UserWarning, match="diverged"):
+            diverged = pn.fit(adata, steps=3, learning_rate=1e6)
+        assert max(abs(weight).max() for weight in diverged.network.arrays().values()) < 10

@@ -17,6 +17,9 @@ import prescient_nb as pn
 from prescient_nb.base.devices import threads
 from prescient_nb.experiments.assay import Assay
 from prescient_nb.experiments.experiment import Protocol
+from prescient_nb.landscape.batches import snapshots_of
+from prescient_nb.landscape.bridges import bridges_of
+from prescient_nb.landscape.recipes import Recipe
 
 
 def seeds(adata, model, executor):
@@ -151,3 +154,14 @@ def test_several_seeds_resume_and_save(adata, early, tmp_path):
 def test_bad_requests(adata, options, words):
     with pytest.raises(ValueError, match=words):
         pn.fit(adata, **options)
+
+
+def test_threads_do_not_change_the_couplings():
+    adata = pn.synthetic.branching(3100, n_genes=80)  # three couplings in each of two gaps
+    pn.prepare(adata, "day", n_pcs=10, verbose=False)
+    data = snapshots_of(adata.obsm["X_state"], adata.obs.day.to_numpy(), None, "day", Recipe())
+    pairs = []
+    for n in (1, 6):
+        with threads(n):
+            pairs.append(bridges_of(data).pairs.numpy())
+    np.testing.assert_array_equal(*pairs)

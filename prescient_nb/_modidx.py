@@ -634,6 +634,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                  'prescient_nb/landscape/optimiser.py'),
                                                   'prescient_nb.landscape.optimiser.Run.resume': ( 'library/landscape/optimiser.html#run.resume',
                                                                                                    'prescient_nb/landscape/optimiser.py'),
+                                                  'prescient_nb.landscape.optimiser.Run.return_to': ( 'library/landscape/optimiser.html#run.return_to',
+                                                                                                      'prescient_nb/landscape/optimiser.py'),
                                                   'prescient_nb.landscape.optimiser.Run.state': ( 'library/landscape/optimiser.html#run.state',
                                                                                                   'prescient_nb/landscape/optimiser.py'),
                                                   'prescient_nb.landscape.optimiser._reports': ( 'library/landscape/optimiser.html#_reports',

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.utils import parameters_to_vector, vector_to_parameters
+from torch.nn.utils import parameters_to_vector
 from torch.optim.adam import adam
 
 from ..base.devices import CPU, as_graph
@@ -122,6 +122,13 @@ class Run:
             for step, row, report in zip(steps, table, reports, strict=True)
         ]
 
+    @torch.no_grad()
+    def return_to(self, before: Tensor) -> None:
+        """Take back the weights of a report."""
+        parts = before.split([weight.numel() for weight in self.weights])
+        for weight, part in zip(self.weights, parts, strict=True):
+            weight.copy_(part.view_as(weight))
+
     def state(self) -> dict[str, Any]:
         return {
             "step": self.step,
@@ -189,7 +196,7 @@ def optimise(
             if begins or losses.sum() < best:
                 best, best_step, best_weights = losses.sum(), step, before
             if not (finite and losses.sum() <= _DIVERGED * max(first, small_loss)):
-                vector_to_parameters(best_weights, run.weights)
+                run.return_to(best_weights)
                 del run.losses[max(best_step, 0) :]
                 run.late.clear()
                 return "diverged", (

@@ -113,9 +113,7 @@ class Chain:
         """The mean time since entry of the cells that are at each node; NaN if hardly any do."""
         occupancy = self.occupancy(s)
         visits = occupancy / self.wait
-        reached = visits > _ACCURACY * np.linalg.norm(
-            visits
-        )  # below this the solve is rounding error
+        reached = visits > _ACCURACY * np.linalg.norm(visits)  # less is rounding error
         age = self._solve(occupancy, transpose=True) / np.where(reached, visits, np.nan)
         return age.clip(min=0)
 

@@ -105,9 +105,8 @@ def transport_gradient(
     cost = half_squared_distances(x, y)
     gradient = x - entropic_plan(cost, a, b, blur**2, **_ROLLOUT_SCHEDULE) @ y
     distance = mean_distance(a, b, cost)
-    pull = (
-        cost.clamp_(min=_SAME_PLACE * blur**2).mul_(2).rsqrt_().mul_(b[:, None])
-    )  # makes unit vectors
+    per_length = cost.clamp_(min=_SAME_PLACE * blur**2).mul_(2).rsqrt_()  # makes unit vectors
+    pull = per_length.mul_(b[:, None])
     gradient += energy * (x * pull.sum(dim=2, keepdim=True) - pull @ y)
     return distance, a[..., None] * gradient
 

@@ -290,7 +290,7 @@ def load(path: str | os.PathLike, *, device: str = "auto") -> Model:
     Parameters
     ----------
     path
-        A file that `Model.save` wrote, with this release or an earlier one.
+        A file that `model.save` wrote, with this release or an earlier one.
     device
         `"cpu"`, a CUDA device, or `"auto"` for a CUDA device if there is one.
 

@@ -4,10 +4,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import torch
 
 import prescient_nb as pn
-from benchmarks.common import SEEDS, in_fresh_process, paper_size, synthetic, timed
+from benchmarks.common import SEEDS, paper_size, synthetic, timed
 from benchmarks.fates.synthetic_fates import scores
 
 
@@ -34,6 +33,6 @@ def on(device: str) -> dict[str, float]:
 
 
 def run() -> pd.DataFrame:
-    devices = {torch.cuda.get_device_name(): "cuda", "its machine's CPU": "cpu"}
-    table = pd.DataFrame({name: in_fresh_process(on, each)[0] for name, each in devices.items()})
-    return table.rename_axis("quantity")
+    rows = on("cuda")
+    rows["default fit on that machine's CPU (s)"] = timed(pn.fit, paper_size(), device="cpu")[0]
+    return pd.Series(rows, name="value").rename_axis("quantity").to_frame()

@@ -19,7 +19,7 @@ from .base.messages import tracked
 from .cells.expression import subset
 from .experiments.assay import Assay
 from .experiments.doses import Dose, Doses, Perturbation, doses_of, gene_list
-from .experiments.effects import paired_test, stacked, tidy, with_q
+from .experiments.effects import paired_test, tidy, with_q
 from .experiments.experiment import Protocol
 from .landscape.model import Models, models_of
 
@@ -106,16 +106,16 @@ def perturb(
     >>> pn.perturb(model, early, {"Drva1": 3, "Drvb1": "knockout"})
     """
     protocol = Protocol(start, until, at, hold, read_at, n_cells, n_replicates, cell_numbers, seed)
-    first = models_of(model)[0]
-    arm = doses_of(first.projection, perturbation, z)
+    models = models_of(model)
+    arm = doses_of(models[0].projection, perturbation, z)
     groups: dict[Any, Any] = {None: None}
     if by is not None and cells.n_obs:
-        cells = first.with_reads(cells)
+        cells = models[0].with_reads(cells)
         groups = cells.obs.groupby(lookup(cells.obs, by, "obs"), observed=True).indices
 
     parts = []
     for group, rows in tracked(groups.items(), "Perturbing", len(groups), verbose):
-        assay = Assay(model, cells if rows is None else subset(cells, rows), protocol, test)
+        assay = Assay(models, cells if rows is None else subset(cells, rows), protocol, test)
         names = {} if rows is None else {"group": [group]}
         parts.append(assay.rows(assay.run([arm]), perturbation=[arm.name], **names))
     return assay.finish(pd.concat(parts, ignore_index=True))
@@ -189,7 +189,7 @@ def dose_response(
     series: list[Any] = list(doses) if is_list_like(doses) else [doses]
     check_count(doses=len(series))
     arms = [doses_of(assay.model.projection, names, dose) for dose in series]
-    outcome = stacked(assay.run([arm]) for arm in tracked(arms, "Perturbing", len(arms), verbose))
+    outcome = assay.run_each(arms, verbose)
     return assay.finish(assay.rows(outcome, perturbation=[arm.name for arm in arms], dose=series))
 
 # %% ../nbs/07_perturbation.ipynb #a0572799
@@ -268,11 +268,8 @@ def interaction(
         raise ValueError("An interaction needs at least two genes.")
 
     def changes(sets: np.ndarray) -> np.ndarray:  # arms x times x replicates x fates
-        arms = (Doses("", every.genes[which], every.z[which]) for which in sets)
-        outcome = stacked(
-            assay.run([arm]) for arm in tracked(arms, "Perturbing", len(sets), verbose)
-        )
-        return outcome.by_replicate - assay.control().by_replicate
+        arms = [Doses("", every.genes[which], every.z[which]) for which in sets]
+        return assay.change(assay.run_each(arms, verbose))
 
     i, j = np.triu_indices(len(every.genes), 1)
     alone = changes(np.arange(len(every.genes))[:, None])

@@ -59,8 +59,7 @@ def _slopes(experiment: Experiment, wanted: list[int]) -> tuple[np.ndarray, np.n
 def _change(assay: Assay, perturbation: dict[str, float], wanted: list[int]) -> np.ndarray:
     """The simulated change in the target's share, in each replicate."""
     outcome = assay.run([doses_of(assay.model.projection, perturbation, 0)])
-    change = outcome.by_replicate - assay.control().by_replicate
-    return change[..., wanted].sum(axis=3, keepdims=True)
+    return assay.change(outcome)[..., wanted].sum(axis=3, keepdims=True)
 
 
 def rank_genes(

@@ -44,9 +44,7 @@ _RECORDING = threading.Lock()  # CUDA records one graph at a time
 
 
 def as_graph(
-    step: Callable[
-        [], Tensor
-    ],  # It must do the same operations each time, and never wait for the host
+    step: Callable[[], Tensor],  # The same operations each time, with no wait for the host
     warm_up: Callable[[], Any],  # Its matrix products, with no lasting effect
     generator: torch.Generator,  # Its source of randomness
 ) -> Callable[[], Tensor]:

@@ -9,14 +9,15 @@ __all__ = ['Assay']
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from anndata import AnnData
 
 from ..base.checks import check_choice, check_count
 from ..base.devices import CPU
-from ..base.messages import listing, warn
+from ..base.messages import listing, tracked, warn
 from .doses import Doses
-from .effects import Outcome, compare, pooled, tidy, with_q
+from .effects import Outcome, compare, pooled, stacked, tidy, with_q
 from .experiment import Experiment, Paths, Protocol
 from ..landscape.model import Models, models_of
 from ..landscape.paths import GPU_BLOCK
@@ -60,6 +61,14 @@ class Assay:
     def run(self, arms: Sequence[Doses]) -> Outcome:
         """Simulate and classify arms, each of equally many genes."""
         return self.read(self.paths(arms))
+
+    def run_each(self, arms: Sequence[Doses], verbose: bool) -> Outcome:
+        """The same, one arm at a time and with a progress bar."""
+        return stacked(self.run([arm]) for arm in tracked(arms, "Perturbing", len(arms), verbose))
+
+    def change(self, outcome: Outcome) -> np.ndarray:
+        """Arms x times x replicates x fates: each share, less the control's."""
+        return outcome.by_replicate - self.control().by_replicate
 
     def control(self) -> Outcome:
         if (times := tuple(self.times)) not in self._controls:

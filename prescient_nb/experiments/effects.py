@@ -50,9 +50,8 @@ def _squared_error(values: np.ndarray) -> np.ndarray:
 
 
 def _half_width(values: np.ndarray) -> np.ndarray:
-    return _tconfint_generic(0, _squared_error(values) ** 0.5, len(values) - 1, 0.05, "two-sided")[
-        1
-    ]
+    error, freedom = _squared_error(values) ** 0.5, len(values) - 1
+    return _tconfint_generic(0, error, freedom, 0.05, "two-sided")[1]
 
 
 def _p_value(mean: np.ndarray, squared_error: np.ndarray, freedom: Any) -> np.ndarray:

@@ -62,9 +62,7 @@ def to_user_units(model: Model, x: Tensor) -> Tensor:
 
 # %% ../../nbs/library/landscape/paths.ipynb #5518b771
 CPU_BLOCK, GPU_BLOCK = 2048, 2**18  # paths at a time
-_CACHED_VALUES = (
-    160 * CPU_BLOCK
-)  # in a layer; a wide network takes fewer paths, to stay in the cache
+_CACHED_VALUES = 160 * CPU_BLOCK  # in a layer, so a wide network takes fewer paths
 _SMALLEST_BLOCK = 256
 
 
@@ -138,9 +136,8 @@ class Starts:
             cell, path = np.divmod(np.arange(numbers.start, numbers.stop), self.n_paths)
             distinct = units.to_inner(self.states[cells[cell[0] : cell[-1] + 1]], device)
             x = distinct[torch.from_numpy(cell - cell[0])]
-            return cells[cell] * self.n_paths + path, job(
-                Block(cells[cell], x, grid, self.noise(i))
-            )
+            block = Block(cells[cell], x, grid, self.noise(i))
+            return block.cells * self.n_paths + path, job(block)
 
         with progress("Simulating", sum(len(piece[1]) for piece in pieces), verbose) as bar:
             for paths, result in threaded(run, range(len(pieces)), device):
@@ -154,7 +151,7 @@ class Starts:
 
     def room_for(self, times: np.ndarray) -> np.ndarray:
         """Times x paths x dimensions of NaN, unless that is too large."""
-        shape = len(times), len(self.states) * int(self.n_paths), self.states.shape[1]
+        shape = len(times), len(self.states) * self.n_paths, self.states.shape[1]
         check_memory(
             math.prod(shape) * np.float32().nbytes,
             "{:,} times x {:,} paths x {} dimensions".format(*shape),

@@ -7,10 +7,12 @@ __all__ = ['Result', 'check_executor', 'dispatched', 'threaded']
 
 # %% ../../nbs/library/base/executors.ipynb #784862a2
 import math
+import os
 import pickle
-from collections import deque
-from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from collections import defaultdict, deque
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -72,6 +74,20 @@ def dispatched(
 
 # %% ../../nbs/library/base/executors.ipynb #17745fc9
 _MOST_THREADS = 8  # beyond, they mostly wait for Python's lock
+_IDLE: dict[tuple[int, int], list[ThreadPoolExecutor]] = defaultdict(list)
+
+
+@contextmanager
+def _borrowed(n: int) -> Iterator[ThreadPoolExecutor]:
+    idle = _IDLE[os.getpid(), n]  # a forked process has none of its parent's threads
+    try:
+        pool = idle.pop()
+    except IndexError:
+        pool = ThreadPoolExecutor(n)
+    try:
+        yield pool
+    finally:
+        idle.append(pool)
 
 
 def threaded(
@@ -95,13 +111,13 @@ def threaded(
         if n == 1:
             yield from map(with_its_share if share < available else job, items)
             return
-        pool = ThreadPoolExecutor(n)
-        try:
-            for item in items:
-                waiting.append(pool.submit(with_its_share, item))
-                if len(waiting) > 2 * n:  # so that results cannot pile up
+        with _borrowed(n) as pool:
+            try:
+                for item in items:
+                    waiting.append(pool.submit(with_its_share, item))
+                    if len(waiting) > 2 * n:  # so that results cannot pile up
+                        yield waiting.popleft().result()
+                while waiting:
                     yield waiting.popleft().result()
-            while waiting:
-                yield waiting.popleft().result()
-        finally:
-            pool.shutdown(cancel_futures=True)
+            finally:
+                wait([task for task in waiting if not task.cancel()])

@@ -3,6 +3,7 @@
 import os
 import pickle
 import signal
+import threading
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
 from multiprocessing import get_context
@@ -14,7 +15,8 @@ import pytest
 from distributed import Client, LocalCluster
 
 import prescient_nb as pn
-from prescient_nb.base.devices import threads
+from prescient_nb.base.devices import CPU, threads
+from prescient_nb.base.executors import threaded
 from prescient_nb.experiments.assay import Assay
 from prescient_nb.experiments.experiment import Protocol
 from prescient_nb.landscape.batches import snapshots_of
@@ -51,9 +53,8 @@ def assert_same(job, pooled, serial):
 
 @pytest.mark.parametrize("pool", ["threads", "spawn", "fork"])
 def test_standard_pools(pool, adata, model):
-    with threads(
-        2
-    ):  # a forked worker would hang on these threads; a spawned one has its own number
+    # A forked worker would hang on these threads; a spawned one has its own number.
+    with threads(2):
         serial = [job(adata, model, None) for job in JOBS]
         made = (
             ThreadPoolExecutor(2)
@@ -165,3 +166,12 @@ def test_threads_do_not_change_the_couplings():
         with threads(n):
             pairs.append(bridges_of(data).pairs.numpy())
     np.testing.assert_array_equal(*pairs)
+
+
+def test_no_thread_ends_between_calls():
+    """One that did could leave a lock held in a worker that is forked just then."""
+    with threads(2):
+        used = list(threaded(lambda _: threading.current_thread(), range(8), CPU))
+        nested = threaded(lambda i: sum(threaded(abs, [i, -i], CPU)), range(4), CPU, share=2)
+        assert list(nested) == [0, 2, 4, 6]
+    assert threading.current_thread() not in used and all(each.is_alive() for each in used)

@@ -9,36 +9,14 @@ __all__ = ['prepare']
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
 from anndata import AnnData
 
 from .base.checks import check_type, lookup
-from .cells.components import Choices, fingerprint, fit_projection
-from .cells.prepared import store_prepared
-from .cells.projection import Projection, embedding_of
-from .cells.times import Clock, read_clock
+from .cells.components import Choices
+from .cells.prepared import prepare_cells
+from .cells.times import read_clock, with_bins
 
 # %% ../nbs/01_data.ipynb #e6445e67
-def _describe(projection: Projection, clock: Clock, states: np.ndarray) -> str:
-    n_dims = states.shape[1]
-    times = sorted(set(clock.known.values()))
-    when = ", ".join(f"{time:g}" for time in times[:12]) + (", ..." if len(times) > 12 else "")
-    unit = "inferred stages, not real time" if clock.inferred else "unit unknown"
-    timing = f"Times: {when} ({clock.unit + 's' if clock.unit else unit})."
-    if projection.use_rep:
-        return f"State: the {n_dims} dimensions of obsm[{projection.use_rep!r}].\n{timing}"
-    steps = [f"scaled cells to {projection.depth:,.0f} reads"] if projection.depth else []
-    steps += ["took log(1 + x)"] if projection.log else []
-    steps += ["z-scored each gene"] if projection.scale else []
-    if n_empty := projection.empty(states).sum():
-        timing += f"\n{n_empty:,} cells have no reads. A fit leaves them out, and pn.fates gives them NaN."
-    return (
-        f"Found {projection.kind} data; {' and '.join(steps) or 'used them as they are'}.\n"
-        f"State: {n_dims} principal components of {len(projection.genes):,} genes "
-        f"(of {len(projection.measured):,}).\n{timing}"
-    )
-
-
 def prepare(
     adata: AnnData,
     time_key: str,
@@ -46,6 +24,7 @@ def prepare(
     *,
     layer: str | None = None,
     use_rep: str | None = None,
+    batch_key: str | None = None,
     n_pcs: int = 50,
     n_top_genes: int | None = 2500,
     keep_genes: Sequence[str] | None = None,
@@ -55,6 +34,7 @@ def prepare(
     gene_key: str | None = None,
     time_unit: str | None = None,
     time_map: Mapping[Any, Any] | None = None,
+    time_bins: str | int | Sequence[float] | None = "auto",
     verbose: bool = True,
 ) -> None:
     """Give each cell a state and a time.
@@ -70,7 +50,11 @@ def prepare(
     layer
         Read expression from this layer, not from `X`.
     use_rep
-        Take this entry of `obsm`, unchanged, as the state. It has no map to genes.
+        Take this entry of `obsm`, unchanged, as the state. If the cells have expression, a
+        map from genes to it is learned, so that perturbations work.
+    batch_key
+        The column of `obs` with each cell's batch. Offsets between batches are measured among
+        cells of one time and type, and removed.
     n_pcs
         Dimensions of the state, at most.
     n_top_genes
@@ -91,6 +75,9 @@ def prepare(
         say.
     time_map
         A time for each label, such as `{"early": 0, "late": "3d"}`.
+    time_bins
+        Cut the times into this many snapshots, or at these edges. `"auto"` does so if there are
+        many times with few cells each, and `None` never.
     verbose
         Say what was found and done.
 
@@ -106,17 +93,20 @@ def prepare(
     check_type("adata", adata, AnnData, "pn.read makes one from files.")
     if adata.n_obs < 2:
         raise ValueError(f"The AnnData has {adata.n_obs} cells. Check the filter that made it.")
-    clock = read_clock(adata.obs, time_key, time_unit, time_map)
+    clock = with_bins(read_clock(adata.obs, time_key, time_unit, time_map), adata.obs, time_bins)
     if label_key is not None:
         lookup(adata.obs, label_key, "obs")
     choices = Choices(
-        layer, gene_key, normalize, scale, n_top_genes, keep_genes, drop_cell_cycle, n_pcs
+        layer,
+        gene_key,
+        normalize,
+        scale,
+        n_top_genes,
+        keep_genes,
+        drop_cell_cycle,
+        n_pcs,
+        batch_key,
     )
-    if use_rep is None:
-        projection, states = fit_projection(adata, choices)
-    else:
-        states = embedding_of(adata, use_rep)
-        projection = Projection(fingerprint(states), use_rep=use_rep)
-    store_prepared(adata, states, clock, projection, label_key or "", choices)
+    data = prepare_cells(adata, clock, label_key or "", use_rep, choices)
     if verbose:
-        print(_describe(projection, clock, states))
+        print(data.summary())

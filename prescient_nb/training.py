@@ -23,11 +23,13 @@ from .base.devices import device_named, threads
 from .base.executors import check_executor
 from .landscape.batches import Snapshots
 from .landscape.bridges import Bridges
+from .landscape.knowledge import Knowledge
 from .landscape.lineage import Lineage
 from .landscape.model import Model
 from .landscape.optimiser import Run, optimise
 from .landscape.planning import Task, Trained, plan_for, seeds_of, train_each
 from .landscape.recipes import names_settings, recipe_for
+from .landscape.unbalanced import gap_by_gap
 from .numerics.integrator import euler_maruyama, gaussian, last
 from prescient_nb.numerics.transport import (
     half_squared_distances,
@@ -157,7 +159,11 @@ def objective(
         losses = bridge_loss(network, data, bridges, generator, 2 * batch)
         return losses.sum(), losses.detach()
 
-    total, losses = MISMATCH[recipe.preset](roll_out(network, data, generator), data)
+    if bridges and data.unbalanced:
+        batches = [Batch(*each) for each in gap_by_gap(network, data, bridges, generator)]
+    else:
+        batches = roll_out(network, data, generator)
+    total, losses = MISMATCH[recipe.preset](batches, data)
     if lineage:  # clones know better than bridges, which favour short paths
         total = total + recipe.clone_weight * lineage.score(network, data, generator)
     elif bridges:
@@ -203,6 +209,10 @@ def fit(
     growth_key: str | None = "auto",
     preset: str = "default",
     clone_key: str | None = None,
+    terminal: Any = (),
+    forbidden: Any = (),
+    arrivals: Any = "auto",
+    replicate_key: str | None = None,
     device: str = "auto",
     executor: Executor | None = None,
     checkpoint: str | os.PathLike | None = None,
@@ -219,11 +229,24 @@ def fit(
         One seed gives one result. Several give one model with the members of them all.
     growth_key
         The column of growth rates. `"auto"` is `"growth"` if there is one, and `None` is no
-        growth.
+        growth. `"infer"` learns it from the snapshots, so that a type which expands, or is
+        oversampled, need not be fed from others.
     preset
         Our `"default"` recipe, or that of the `"paper"` of Yeo, Saksena and Gifford.
     clone_key
         Also learn from who descends from whom. As in `clonal_growth`.
+    terminal
+        Cell types that become no other. With these, as with `forbidden` and `arrivals`, each
+        type's numbers may rise or fall as the snapshots require.
+    forbidden
+        Pairs of types, such as `[("Alpha", "Beta")]`, of which the first is never coupled to the
+        second. Add the reverse pair to forbid that too.
+    arrivals
+        Types that come from no other, since their parents were not sampled. With `terminal`,
+        `forbidden` or inferred growth, `"auto"` finds them and names them in a warning.
+    replicate_key
+        The column of biological replicates. Each member then sees one at each time, so
+        `fate_spread` and the intervals of `perturb` reflect the experiment.
     device
         `"cpu"`, a CUDA device, or `"auto"` for a CUDA device if there is one.
     executor
@@ -289,7 +312,8 @@ def fit(
     """
     check_executor(executor)
     recipe, seeds = recipe_for(preset, **settings), seeds_of(seed)
-    plan = plan_for(adata, recipe, growth_key, clone_key)
+    knowledge = Knowledge(growth_key, clone_key, terminal, forbidden, arrivals, replicate_key)
+    plan = plan_for(adata, recipe, knowledge)
 
     here, suffix = executor is None, ".seed{}" if is_list_like(seed) else ""
     tasks = [plan.task(s, device, checkpoint, suffix.format(s), verbose and here) for s in seeds]

@@ -10,6 +10,7 @@ import json
 import os
 from collections.abc import Iterable
 from concurrent.futures import Executor
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,11 +23,13 @@ from .diagnosis import composition_error
 from ..base.checks import check_count
 from ..base.executors import check_executor, dispatched
 from ..base.messages import warn
-from ..cells.expression import subset
-from ..cells.prepared import Prepared, prepared, without_empty
-from ..cells.rates import growth_rates, growth_record
-from ..data import prepare
+from ..cells.components import Choices
+from ..cells.expression import subset, survey
+from ..cells.prepared import Prepared, prepare_cells, prepared, without_empty
+from ..cells.provenance import with_expression
+from ..cells.rates import growth_record
 from ..growth import clonal_growth, estimate_growth
+from ..landscape.knowledge import Knowledge
 from ..landscape.model import Model
 from ..landscape.planning import Plan, Task, plan_for
 from ..landscape.recipes import Recipe, names_settings, recipe_for
@@ -50,28 +53,37 @@ def _regrow(adata: AnnData, like: AnnData) -> None:
         estimate(adata, verbose=False, **json.loads(record["options"]))
 
 
-def without_time(adata: AnnData, time: float) -> AnnData:
-    """The cells of all other times, prepared afresh."""
+def _bare(adata: AnnData, data: Prepared) -> tuple[AnnData, Choices]:
+    """The cells with only the matrix that is nearest to what `prepare` saw, and how to prepare that."""
+    projection, obsm = data.projection, dict(adata.obsm)
+    if projection.use_rep:
+        obsm[projection.use_rep] = data.states
+    source = with_expression(projection, adata, data.states)
+    source = adata if source is None else source
+    if not source.n_vars or (source.X is None and projection.layer not in source.layers):
+        return AnnData(obs=adata.obs.copy(), obsm=obsm), Choices()
+    X, names = projection.matrix(subset(source, slice(None)))
+    choices = replace(data.choices, layer=None, gene_key=None)
+    choices.keep_genes = names.intersection(choices.keep_genes).tolist()
+    if survey(X).kind != projection.kind:
+        choices.normalize = "auto"
+    return AnnData(X, adata.obs.copy(), pd.DataFrame(index=names), obsm=obsm), choices
+
+
+def without_time(adata: AnnData, time: float) -> tuple[AnnData, np.ndarray]:
+    """The cells of all other times, prepared afresh, and the hidden cells' states among them."""
     data = prepared(adata)
-    keep = data.times != time
-    layer, use_rep = data.choices.layer, data.projection.use_rep
-    cells = adata[keep]
-    rest = AnnData(cells.X, obs=cells.obs.copy(), var=adata.var.copy(), obsm=dict(cells.obsm))
-    if layer:
-        rest.layers[layer] = cells.layers[layer]
-    if use_rep:
-        rest.obsm[use_rep] = data.states[keep]
-    prepare(
-        rest,
-        data.clock.key,
-        data.label_key or None,
-        use_rep=use_rep or None,
-        time_unit=data.clock.unit or None,
-        time_map=data.clock.known,
-        verbose=False,
-        **vars(data.choices),
-    )
-    return rest
+    cells, choices = _bare(adata, data)
+    rest, hidden = cells[data.times != time].copy(), cells[data.times == time]
+    use_rep = data.projection.use_rep
+    projection = prepare_cells(rest, data.clock, data.label_key, use_rep, choices).projection
+    if projection.batch_key:  # a batch of the hidden time alone has no offset
+        unseen = np.setdiff1d(data.projection.batches, projection.batches)
+        offsets = np.pad(projection.offsets, [(0, len(unseen)), (0, 0)])
+        projection = replace(
+            projection, batches=np.append(projection.batches, unseen), offsets=offsets
+        )
+    return rest, projection.transform(hidden)
 
 
 def distances(model: Model, predicted: np.ndarray, observed: np.ndarray) -> dict[str, float]:
@@ -104,33 +116,24 @@ class Fold(NamedTuple):
 
 
 def fold_of(
-    adata: AnnData,
-    time: float,
-    n_cells: int,
-    seed: int,
-    recipe: Recipe,
-    growth_key: str | None = "auto",
-    clone_key: str | None = None,
+    adata: AnnData, time: float, n_cells: int, seed: int, recipe: Recipe, knowledge: Knowledge
 ) -> Fold:
     """Hide one time."""
-    data, rest = prepared(adata), without_time(adata, time)
-    if growth_key in ("auto", "growth"):
+    rest, hidden = without_time(adata, time)
+    if knowledge.growth_key in ("auto", "growth"):
         _regrow(rest, like=adata)
     try:
-        plan = plan_for(rest, recipe, growth_key, clone_key)
+        plan = plan_for(rest, recipe, knowledge)
     except ValueError as error:
         raise ValueError(f"Cannot fit with time {time:g} hidden. {error}") from error
     seen, rng = prepared(rest), np.random.default_rng(seed)
-    hidden = thinned(np.flatnonzero(data.times == time), n_cells, rng)
-    observed = data.states[hidden]
-    if not data.projection.use_rep:
-        observed = seen.projection.transform(subset(adata, hidden))
+    observed = hidden[thinned(np.arange(len(hidden)), n_cells, rng)]
 
     times = np.unique(seen.times)
     around = [times[times < time][-1], *times[times > time][:1]]
     rows = [thinned(np.flatnonzero(seen.times == t), n_cells, rng) for t in around]
     gap = max(around[-1], time) - around[0]
-    rates = growth_rates(rest, growth_key, seen.clock.unit)
+    rates = knowledge.rates(rest, seen.clock.unit)
     weights = None if rates is None else np.exp((rates[rows[0]] - rates[rows[0]].max()) * gap)
     starts = [
         AnnData(obs=rest.obs[now].copy(), obsm={"X_state": seen.states[now]}, uns=rest.uns)
@@ -186,6 +189,9 @@ def validate(
     growth_key: str | None = "auto",
     preset: str = "default",
     clone_key: str | None = None,
+    terminal: Any = (),
+    forbidden: Any = (),
+    arrivals: Any = "auto",
     device: str = "auto",
     executor: Executor | None = None,
     checkpoint: str | os.PathLike | None = None,
@@ -204,13 +210,8 @@ def validate(
         Paths to simulate, and the most cells to use from any snapshot.
     seed
         One seed gives one result.
-    growth_key
-        The column of growth rates. `"auto"` is `"growth"` if there is one, and `None` is no
-        growth.
-    preset
-        Our `"default"` recipe, or that of the `"paper"` of Yeo, Saksena and Gifford.
-    clone_key
-        Also learn from who descends from whom. As in `clonal_growth`.
+    growth_key, preset, clone_key, terminal, forbidden, arrivals
+        As in `fit`.
     device
         `"cpu"`, a CUDA device, or `"auto"` for a CUDA device if there is one.
     executor
@@ -254,6 +255,7 @@ def validate(
     check_count(0, seed=seed)
     check_executor(executor)
     recipe = recipe_for(preset, **settings)
+    knowledge = Knowledge(growth_key, clone_key, terminal, forbidden, arrivals)
     adata, data = without_empty(adata)
     several = is_list_like(hold_out)
     wanted: Any = hold_out if several else [hold_out]
@@ -262,7 +264,7 @@ def validate(
         raise ValueError("hold_out is empty. Name at least one time to hide.")
     jobs, tables = [], []
     for time in times:
-        fold = fold_of(adata, time, n_cells, seed, recipe, growth_key, clone_key)
+        fold = fold_of(adata, time, n_cells, seed, recipe, knowledge)
         suffix = f".time{time:g}" if several else ""
         task = fold.plan.task(int(seed), device, checkpoint, suffix, verbose and executor is None)
         jobs.append((fold, task))

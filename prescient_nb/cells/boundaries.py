@@ -21,9 +21,9 @@ from scipy.sparse.csgraph import connected_components
 from ..base.checks import check_count, lookup
 from ..base.messages import listing, suggestion
 from .components import Choices, fit_projection
-from .expression import expression_of, gene_names, matrix_of, survey
-from .prepared import prepared
-from .projection import embedding_of
+from .expression import expression_of, matrix_of, survey
+from .prepared import prepared_states
+from .projection import Projection, embedding_of
 from ..numerics.graphs import neighbor_graph
 
 # %% ../../nbs/library/cells/boundaries.ipynb #ba8d4fdf
@@ -33,6 +33,8 @@ _MARKED_SHARE, _FEWEST_MARKED = 0.01, 5
 
 def _coordinates(adata: AnnData, use_rep: str | None) -> np.ndarray:
     use_rep = use_rep or next((key for key in ("X_state", "X_pca") if key in adata.obsm), None)
+    if use_rep == "X_state" and "prescient" in adata.uns:
+        return prepared_states(adata)
     if use_rep not in (None, "X"):
         return embedding_of(adata, str(use_rep))
     X = matrix_of(adata, None)
@@ -136,8 +138,8 @@ def _chosen(adata: AnnData, what: Any, label_key: str | None, A: sparse.csr_matr
         )
     if masks:
         return masks.popitem()[1]
-    choices = prepared(adata).choices if "prescient" in adata.uns else Choices()
-    genes = gene_names(adata, choices.gene_key)
+    stored = adata.uns.get("prescient", {}).get("projection", {"fingerprint": ""})
+    X, genes = Projection.from_dict(stored).matrix(adata)
     if unknown := sorted(wanted - set(genes)):
         known = [*genes, *(label for each in labels.values() for label in each.unique()[:1000])]
         name = next((each for each in unknown if each not in known), unknown[0])
@@ -145,7 +147,7 @@ def _chosen(adata: AnnData, what: Any, label_key: str | None, A: sparse.csr_matr
             f"{name!r} is neither a label in {listing(labels)} nor a gene."
             + suggestion(name, known)
         )
-    expression, _ = expression_of(matrix_of(adata, choices.layer))
+    expression, _ = expression_of(X)
     score = replace(expression, skips_empty=False).score(np.sort(genes.get_indexer(list(wanted))))
     for _ in range(2):
         score = (score + A @ score) / (1 + A.getnnz(axis=1))

@@ -38,6 +38,7 @@ class Choices:
     keep_genes: Any = None
     drop_cell_cycle: Any = False
     n_pcs: int = 50
+    batch_key: str | None = None
 
     def __post_init__(self) -> None:
         check_count(

@@ -93,9 +93,14 @@ class Survey:
         return _common(self.unlogged_totals)
 
     @property
+    def uneven(self) -> bool:
+        """Whether these are counts, whole or fractional, whose depth is yet to be equalised."""
+        return self.kind == "counts" or (self.kind == "normalised" and not self.common_total)
+
+    @property
     def panel(self) -> bool:
         """Whether these are a few chosen genes."""
-        shallow = self.kind == "counts" and np.median(self.cell_totals) < _SHALLOW_READS
+        shallow = self.uneven and np.median(self.cell_totals) < _SHALLOW_READS
         return len(self.gene_totals) < (_SHALLOW_PANEL_GENES if shallow else _PANEL_GENES)
 
     @property
@@ -145,8 +150,8 @@ def _steps(found: Survey, normalize: bool | str) -> tuple[float, bool]:
     """The depth to scale each cell to (0 for none), and whether to take logs."""
     check_choice("normalize", normalize, ["auto", True, "log1p", False])
     if normalize == "auto":
-        only_log = found.kind == "normalised" or (found.kind == "counts" and found.panel)
-        normalize = "log1p" if only_log else found.kind == "counts"
+        linear = found.kind in ("counts", "normalised")
+        normalize = (found.uneven and not found.panel) or (linear and "log1p")
     if normalize and found.kind == "scaled":
         raise ValueError("The matrix has negative values, so it is scaled. Use normalize=False.")
     if not found.cell_totals.any() and found.kind != "scaled":
@@ -165,6 +170,7 @@ class Expression:
     depth: float  # The depth to scale to, or 0 for none
     log: bool
     skips_empty: bool = False  # Leave cells with no reads out of moments and z-scores
+    unlog: float = 0.0  # The natural log of the base of a log that is first undone, or 0
 
     @property
     def counted(self) -> np.ndarray:
@@ -178,6 +184,8 @@ class Expression:
             shared = everything and not sparse.issparse(self.X)
             block = (block if everything else block[:, columns]).astype(np.float32, copy=shared)
             values = _values(block)
+            if self.unlog:
+                np.expm1(values * np.float32(self.unlog), out=values)
             if self.depth:
                 totals = self.totals[rows]
                 factor = (self.depth / np.where(totals > 0, totals, 1)).astype(np.float32)
@@ -186,6 +194,12 @@ class Expression:
             if self.log:
                 np.log1p(values, out=values)
             yield rows, block
+
+    def unlogged(self, base: float, columns: np.ndarray) -> "Expression":
+        """The same for a matrix that has been logged since, with each cell's depth taken over `columns`."""
+        plain = Expression(self.X, self.totals, 0, False, unlog=np.log(base))
+        sums = [np.asarray(block.sum(axis=1), float).ravel() for _, block in plain.blocks(columns)]
+        return replace(self, totals=np.concatenate(sums), unlog=plain.unlog)
 
     def narrowed(self, columns: np.ndarray) -> tuple["Expression", np.ndarray]:
         """The same values and their columns. A small part of a sparse matrix is cut out, for quick passes."""

@@ -7,7 +7,7 @@ __all__ = ['embedding_of', 'Projection']
 
 # %% ../../nbs/library/cells/projection.ipynb #af16e80f
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -17,11 +17,11 @@ from anndata import AnnData
 from scipy import sparse
 
 from ..base.checks import lookup
-from ..base.messages import listing
-from .expression import Expression, gene_names, matrix_of, subset, survey
+from ..base.messages import listing, spelt
+from .expression import Expression, Survey, gene_names, matrix_of, survey
 
 # %% ../../nbs/library/cells/projection.ipynb #aa8884a6
-_SAMPLE_CELLS = 64
+_SAMPLE_CELLS = 64  # that show a log's base
 _MOST_READS_LOST = 0.01  # a larger share would change the cells' depth noticeably
 _SAME_TOTAL, _SIMILAR_TOTAL = 0.02, 0.3  # relative differences
 
@@ -39,9 +39,23 @@ def embedding_of(adata: AnnData, key: str) -> np.ndarray:
     return states
 
 
+def _log_base(cells: AnnData, expression: Expression, columns: np.ndarray) -> float:
+    """The base of a matrix's log(1 + x), or 0 if that is not certain."""
+    if "std" in cells.var:  # scanpy has scaled it since
+        return 0.0
+    if "log1p" in cells.uns:
+        return float(cells.uns["log1p"].get("base") or np.e)
+    few = replace(expression, X=expression.X[:_SAMPLE_CELLS], depth=0, log=False, unlog=1.0)
+    values = few.part(np.arange(few.X.shape[0]), columns)
+    whole = np.isclose(values.data, np.rint(values.data), rtol=1e-5).mean() > 0.5
+    totals = np.asarray(values.sum(axis=1)).ravel()
+    level = len(totals) > 2 and np.isclose(totals, np.median(totals), rtol=1e-3).mean() > 0.7
+    return np.e if whole or level else 0.0
+
+
 @dataclass(frozen=True, eq=False)
 class Projection:
-    """Maps cells to states. With `use_rep` it only names an embedding, and has no genes."""
+    """Maps cells to states. With `use_rep` the states are an embedding, which its genes only approximate."""
 
     fingerprint: str  # Tells this projection's states from any other's
     use_rep: str = ""
@@ -59,6 +73,13 @@ class Projection:
     loadings: np.ndarray = _empty()  # genes x dimensions
     scale: bool = True  # Whether the loadings apply to z-scores, or to centred expression
     skips_empty: bool = False  # Whether cells with no reads take no part
+    batch_key: str = ""
+    batches: np.ndarray = _empty()
+    offsets: np.ndarray = _empty()  # batches x dimensions
+    decoding: np.ndarray = _empty()  # An embedding's `decoder`,
+    centre: np.ndarray = _empty()  # its mean,
+    explained: float = 0.0  # and the share of its variance that genes predict
+    no_map: str = ""  # Why it has no genes
 
     @cached_property
     def encoder(self) -> np.ndarray:
@@ -68,6 +89,8 @@ class Projection:
     @cached_property
     def decoder(self) -> np.ndarray:
         """Genes x dimensions: the change in each gene's z-score for a step along each dimension."""
+        if self.use_rep:
+            return self.decoding
         return self.loadings if self.scale else self._per_std(self.loadings)
 
     @cached_property
@@ -80,30 +103,33 @@ class Projection:
 
     def empty(self, states: np.ndarray) -> np.ndarray:
         """Which states are those of cells with no reads. `project` puts them exactly at the centre."""
-        return np.logical_and(self.skips_empty, ~states.any(axis=1))
+        return np.logical_and(self.skips_empty and not self.use_rep, ~states.any(axis=1))
 
     def transform(self, cells: AnnData) -> np.ndarray:
         """The states of any cells."""
         if self.use_rep:
             return embedding_of(cells, self.use_rep)
-        return self.project(*self.read(cells))
+        return self.corrected(self.project(*self.read(cells)), cells)
 
-    def made(self, cells: AnnData) -> bool:
-        """Whether the cells' `X_state` is this projection's work, as far as a sample can show."""
-        made_by = cells.uns.get("prescient", {}).get("projection", {}).get("fingerprint")
-        if made_by != self.fingerprint or "X_state" not in cells.obsm:
-            return False
-        if self.use_rep:
-            return True
-        sample = subset(
-            cells, np.unique(np.linspace(0, cells.n_obs - 1, _SAMPLE_CELLS).astype(int))
-        )
-        try:
-            again = self.transform(sample)
-        except ValueError:  # the expression was dropped or logged, which leaves the states valid
-            return True
-        stored = sample.obsm["X_state"]
-        return again.shape == stored.shape and np.allclose(again, stored, atol=0.01, rtol=1e-3)
+    def batch_of(self, cells: AnnData) -> np.ndarray:
+        """Each cell's position among `batches`."""
+        if not self.batch_key:
+            return np.zeros(cells.n_obs, int)
+        codes, names = pd.factorize(lookup(cells.obs, self.batch_key, "obs"), use_na_sentinel=False)
+        names = pd.Index(map(spelt, names))
+        if (unknown := ~names.isin(self.batches)).any():
+            raise ValueError(
+                f"obs[{self.batch_key!r}] has the batches {listing(names[unknown], 3)}, whose offsets are "
+                f"not known; those of {listing(self.batches, 3)} are. Prepare and fit all batches together."
+            )
+        return pd.Index(self.batches).get_indexer(names)[codes]
+
+    def corrected(self, states: np.ndarray, cells: AnnData) -> np.ndarray:
+        """The cells' states, less their batches' offsets."""
+        if not self.batch_key:
+            return states
+        offsets = self.offsets.astype(np.float32)[self.batch_of(cells)]
+        return states - offsets * ~self.empty(states)[:, None]
 
     def project(self, expression: Expression, columns: np.ndarray) -> np.ndarray:
         """The states of cells whose `columns` hold this projection's genes."""
@@ -125,21 +151,29 @@ class Projection:
     ) -> pd.DataFrame:  # cells x genes
         """The expression that states stand for, less what the principal components left out."""
         self.require_genes()
-        z = np.atleast_2d(states) @ self.decoder.T
+        z = self.decoded(np.atleast_2d(states), slice(None))
         return pd.DataFrame(z if z_scores else z * self.std + self.mean, columns=self.genes)
 
+    def decoded(self, states: np.ndarray, genes: np.ndarray | slice) -> np.ndarray:
+        """The z-scores that states stand for."""
+        return (states - self.centre if self.use_rep else states) @ self.decoder[genes].T
+
     def require_genes(self) -> None:
-        if self.use_rep:
+        if not len(self.genes):
             raise ValueError(
                 f"The states are the embedding obsm[{self.use_rep!r}], which has no map to genes. "
-                "Run pn.prepare without use_rep, and fit again."
+                f"{self.no_map} Run pn.prepare on cells that have expression, and fit again."
             )
+
+    def matrix(self, cells: AnnData) -> tuple[Any, pd.Index]:
+        """The matrix that states are made from, and the names of its genes."""
+        X = matrix_of(cells, self.layer if self.layer in cells.layers else None)
+        return X, gene_names(cells, self.gene_key if self.gene_key in cells.var else None)
 
     def read(self, cells: AnnData) -> tuple[Expression, np.ndarray]:
         """New cells' expression, normalised as in training, and the columns of `genes` in it."""
         self.require_genes()
-        X = matrix_of(cells, self.layer if self.layer in cells.layers else None)
-        names = gene_names(cells, self.gene_key if self.gene_key in cells.var else None)
+        X, names = self.matrix(cells)
         columns, measured = names.get_indexer(self.genes), names.get_indexer(self.measured)
         if (columns < 0).any():
             raise ValueError(
@@ -147,21 +181,31 @@ class Projection:
                 f"{listing(self.genes[columns < 0], 5)}. They have {listing(names, 3)}. Use the "
                 "same gene names, or prepare and fit on the genes that both data sets have."
             )
-        found = survey(X, np.sort(measured[measured >= 0]))
-        lost = self.read_share[measured < 0].sum()
+        lost, shared = self.read_share[measured < 0].sum(), np.sort(measured[measured >= 0])
         if self.depth and lost > _MOST_READS_LOST:
             raise ValueError(
                 f"These cells lack genes that held {lost:.0%} of the reads in training, so their "
                 "depth cannot be matched. Pass them with all their genes."
             )
+        found = survey(X, shared)
+        expression = Expression(X, found.cell_totals, self.depth, self.log, self.skips_empty)
+        # With no depth to equalise, only a shared total shows that nothing but the log was done.
+        undoable = found.kind == "logged" and self.log and (self.depth or self.common_total)
+        if undoable and (base := _log_base(cells, expression, shared)):
+            expression = expression.unlogged(base, shared)
+            found = replace(found, kind=self.kind, unlogged_totals=expression.totals)
+        self._check_form(found, complete=not lost)
+        return expression, columns
+
+    def _check_form(self, found: Survey, complete: bool) -> None:
         # Equalising depth gives counts and normalised values the same meaning.
         alike = {"counts", "normalised"} if self.depth else set()
         same_kind = found.kind == self.kind or {found.kind, self.kind} <= alike
         totals, differ = (0.0, 0.0), False
-        if self.common_total and not self.depth and not lost and found.unlogged_totals.any():
+        if self.common_total and not self.depth and complete and found.unlogged_totals.any():
             totals = float(np.median(found.unlogged_totals)), self.common_total
             # Cells that were edited by hand no longer share a total, and are given more room.
-            shared = found.common_total and cells.n_obs > 1
+            shared = found.common_total and len(found.cell_totals) > 1
             differ = not np.isclose(*totals, rtol=_SAME_TOTAL if shared else _SIMILAR_TOTAL)
         if not same_kind or differ:
             sums = [f" (cells sum to {total:,.0f})" if total else "" for total in totals]
@@ -169,7 +213,6 @@ class Projection:
                 f"These cells' values look {found.kind}{sums[0]}, but the model was fitted on "
                 f"{self.kind} values{sums[1]}. Pass expression in the form that pn.prepare saw."
             )
-        return Expression(X, found.cell_totals, self.depth, self.log, self.skips_empty), columns
 
     def to_dict(self) -> dict[str, Any]:
         return {item.name: getattr(self, item.name) for item in fields(self)}

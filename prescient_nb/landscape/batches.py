@@ -6,6 +6,8 @@
 __all__ = ['Snapshots', 'snapshots_of']
 
 # %% ../../nbs/library/landscape/batches.ipynb #089c3ecc
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -15,6 +17,7 @@ from torch import Tensor
 
 from .descendants import Growth, GrowthMap, growth_map
 from .recipes import Recipe
+from .replicates import member_table
 from .units import Units
 
 # %% ../../nbs/library/landscape/batches.ipynb #b01652fe
@@ -38,14 +41,38 @@ class Snapshots:
     radius: float  # Root mean square distance of the cells from their centre
     anchors: list[int]  # The snapshots that bridges join
     trust: Tensor  # The weight in the loss of each snapshot after the first
+    series: np.ndarray | None = None  # Series x rows of the AnnData, if there are replicates
+    tables: tuple[Tensor, ...] = ()  # For each snapshot, the positions that each member may draw
+    unbalanced: bool = False  # Whether rollouts start afresh at each snapshot
 
     def to(self, device: torch.device) -> "Snapshots":
         if self.growth_map:
             self.growth_map.on(device)
         x, rates = ([each.to(device) for each in arrays] for arrays in (self.x, self.rates))
+        sigma, trust, *tables = (each.to(device) for each in (self.sigma, self.trust, *self.tables))
+        return replace(self, x=x, rates=rates, sigma=sigma, trust=trust, tables=tuple(tables))
+
+    def in_series(self, series: np.ndarray) -> "Snapshots":
+        """The same snapshots, with each member kept to one series of replicates."""
+        n_members = math.ceil(self.recipe.n_members / len(series)) * len(series)
+        tables = tuple(member_table(series[:, rows], n_members) for rows in self.rows)
         return replace(
-            self, x=x, rates=rates, sigma=self.sigma.to(device), trust=self.trust.to(device)
+            self, recipe=replace(self.recipe, n_members=n_members), series=series, tables=tables
         )
+
+    def each_series(self) -> Iterator["Snapshots"]:
+        """The cells of each series, or all of them once."""
+        if self.series is None:
+            yield self
+            return
+        for member in range(len(self.series)):
+            own = [table[member].unique() for table in self.tables]
+            rows = [each[kept.numpy()] for each, kept in zip(self.rows, own, strict=True)]
+            x, rates = (
+                [each[kept] for each, kept in zip(arrays, own, strict=True)]
+                for arrays in (self.x, self.rates)
+            )
+            yield replace(self, rows=rows, x=x, rates=rates, series=None, tables=())
 
     @property
     def growth(self) -> Growth:
@@ -64,7 +91,10 @@ class Snapshots:
 
     def draw(self, i: int, generator: torch.Generator, size: int | None = None) -> Tensor:
         """Members x batch: positions of cells in snapshot `i`."""
-        return self.recipe.draw(len(self.x[i]), size or self.batch_size(i), generator)
+        size = size or self.batch_size(i)
+        if not self.tables:
+            return self.recipe.draw(len(self.x[i]), size, generator)
+        return self.tables[i].gather(1, self.recipe.draw(self.tables[i].shape[1], size, generator))
 
 
 def snapshots_of(

@@ -6,96 +6,18 @@
 __all__ = ['Crossing', 'Bridges', 'bridges_of']
 
 # %% ../../nbs/library/landscape/bridges.ipynb #3dbfc79c
-import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 import torch
-from scipy import sparse
 from scipy.interpolate import CubicHermiteSpline
 from torch import Tensor
 
-from ..base.devices import CPU, threads
-from ..base.executors import threaded
 from .batches import Snapshots
-from .coupling import couple, draw_pairs, pair_costs
-from .descendants import growth_map
+from .pools import Pool, balanced_pools
 from ..numerics.sampling import stratified
-
-# %% ../../nbs/library/landscape/bridges.ipynb #ab73e1a2
-_SIDE = 1500
-_MOST_PARTS, _MOST_COUPLINGS = 4, 12  # in a gap; and in a fit, if it has fewer gaps than that
-_SMALL_CLONE = 50
-
-
-def _keys(n_cells: int, clones: sparse.csr_matrix | None, small: np.ndarray) -> np.ndarray:
-    """Numbers from 0 to 1, of which any stretch is an even sample. Mates share theirs."""
-    numbers = np.arange(n_cells)
-    if clones is not None:
-        cell, clone = clones.nonzero()
-        numbers[cell[small[clone]]] = clone[small[clone]]
-    return numbers * (5**0.5 - 1) / 2 % 1
-
-
-def _parts(
-    data: Snapshots, ends: tuple[int, int], clones: sparse.csr_matrix | None
-) -> Iterator[tuple[Tensor, Tensor, Tensor | None]]:
-    """Positions in two snapshots, and the kinship between those cells."""
-    sizes = [len(data.x[i]) for i in ends]
-    most = np.clip(_MOST_COUPLINGS // (len(data.anchors) - 1), 1, _MOST_PARTS)
-    n_parts = min(math.ceil(max(sizes) / _SIDE), most)
-    sides = [None if clones is None else clones[data.rows[i]] for i in ends]
-    small = np.zeros(0) if clones is None else clones.getnnz(axis=0) <= _SMALL_CLONE
-    keys = [_keys(size, side, small) for size, side in zip(sizes, sides, strict=True)]
-    for part in range(n_parts):
-        from_here = (np.argsort((key - part / n_parts) % 1, kind="stable") for key in keys)
-        here, there = (np.sort(order[:_SIDE]) for order in from_here)
-        kinship = None
-        if sides[0] is not None and sides[1] is not None:
-            mates = (sides[0][here] @ sides[1][there].T).toarray() > 0
-            kinship = data.recipe.clone_weight * torch.from_numpy(mates).float()
-        yield torch.from_numpy(here), torch.from_numpy(there), kinship
-
-# %% ../../nbs/library/landscape/bridges.ipynb #80a4e6fb
-_POOL, _ALL_POOLS = 30_000, 600_000  # pairs for a gap, and for a fit
-_LARGEST_GAIN = 8.0  # keeps one outlying rate from taking all the weight
-
-
-def _gain(rates: Tensor, share: float, gap: float) -> Tensor:
-    return ((rates - rates.mean()) * share * gap).clamp(-_LARGEST_GAIN, _LARGEST_GAIN)
-
-
-def _pool(
-    data: Snapshots,
-    ends: tuple[int, int],
-    rates: Tensor,  # The earlier cells' growth
-    clones: sparse.csr_matrix | None,
-) -> tuple[Tensor, Tensor, Tensor]:
-    """Pairs of positions in two snapshots, and the log of each pair's growth."""
-    x, y = (data.x[i] for i in ends)
-    start, end = data.units.inner_time(data.units.times[[*ends]])
-    later_share = 0.5 if data.growth.map else 0.0
-    G_a = _gain(rates, 1 - later_share, end - start)
-    G_b = _gain(data.rates[ends[1]], later_share, end - start)
-    epsilon = float(data.sigma.square().mean() * (end - start))
-    n = min(_POOL, _ALL_POOLS // len(data.anchors))
-    parts = list(_parts(data, ends, clones))
-
-    def pairs_of(number: int) -> Tensor:
-        here, there, kinship = parts[number]
-        cost = pair_costs(x[here], y[there], kinship)
-        coupling = couple(cost, G_a[here].softmax(dim=0), (-G_b[there]).softmax(dim=0), epsilon)
-        half_way = coupling.mul_((-G_a[here, None] / 2).exp()).mul_((G_b[there] / 2).exp())
-        i, j = draw_pairs(half_way, len(range(number, n, len(parts))))
-        return torch.stack([here[i], there[j]])
-
-    # Each coupling has one thread, so that rounding, and with it the pairs, is the same for any caller.
-    i, j = torch.cat(list(threaded(pairs_of, range(len(parts)), CPU, share=1)), dim=1)
-    order = i.argsort(stable=True)  # lined up like the snapshot, so that batches are even
-    return i[order], j[order], (G_a[i] + G_b[j])[order]
 
 # %% ../../nbs/library/landscape/bridges.ipynb #74027953
 _SLOTS = 32  # places along a bridge
@@ -127,57 +49,68 @@ class Crossing(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Bridges:
-    """An equally large pool of pairs for each gap, in inner units."""
+    """An equally large pool of pairs for each series and gap, in inner units."""
 
     cells: Tensor  # All anchors' cells
     pairs: Tensor  # 2 x pairs: positions among them
     gains: Tensor  # The log of each pair's growth
     knots: Tensor
     bends: Tensor
+    firsts: Tensor  # Members x 1: where each one's pairs begin
 
     def to(self, device: torch.device) -> "Bridges":
         return Bridges(*(each.to(device) for each in vars(self).values()))
 
+    @property
+    def pool_size(self) -> int:
+        return len(self.gains) // (self.bends.shape[1] // _SLOTS)
+
     def draw(self, shape: tuple[int, int], generator: torch.Generator) -> Crossing:
         """Members x pairs, evenly from all gaps."""
-        picks = stratified(len(self.gains), shape, generator).flatten()
+        n_gaps = len(self.knots) - 1
+        picks = (self.firsts + stratified(n_gaps * self.pool_size, shape, generator)).flatten()
         slot = torch.randint(_SLOTS, picks.shape, generator=generator, device=generator.device)
-        k = picks // (len(self.gains) // (len(self.knots) - 1))  # the gap
-        s = (slot + 0.5) / _SLOTS
+        pool, s = picks // self.pool_size, (slot + 0.5) / _SLOTS
         a, b = (
-            self.cells.index_select(0, end[picks]).add_(bend.index_select(0, k * _SLOTS + slot))
+            self.cells.index_select(0, end[picks]).add_(bend.index_select(0, pool * _SLOTS + slot))
             for end, bend in zip(self.pairs, self.bends, strict=True)
         )
+        k = pool % n_gaps
         parts = a, b, self.knots[k], self.knots.diff()[k], s, (self.gains[picks] * (s - 0.5)).exp()
         return Crossing(*(part.view(*shape, -1) for part in parts))
 
-
-def _pools(data: Snapshots, clones: sparse.csr_matrix | None) -> Iterator[tuple[Tensor, ...]]:
-    gaps = list(pairwise(data.anchors))
-    if data.growth.map or not data.growth_map:  # no gap has to wait for the one before
-        yield from threaded(lambda gap: _pool(data, gap, data.rates[gap[0]], clones), gaps, CPU)
-        return
-    rates = data.rates[0]
-    for earlier, later in gaps:
-        i, j, gain = _pool(data, (earlier, later), rates, clones)
-        yield i, j, gain
-        with threads(1):  # cells inherit their ancestors' rates
-            rates = growth_map(data.x[later][j], rates[i])(data.x[later])
+    def ends(self, data: Snapshots, gap: int, side: int, generator: torch.Generator) -> Tensor:
+        """A batch of the earlier (0) or later (1) cells of one gap's pairs."""
+        picks = data.recipe.draw(self.pool_size, data.batch_size(0), generator)
+        return self.cells[self.pairs[side, self.firsts + gap * self.pool_size + picks]]
 
 
-def bridges_of(data: Snapshots, clones: sparse.csr_matrix | None = None) -> Bridges:
-    """Couple each anchor with the next."""
-    pools = list(_pools(data, clones))
-    firsts = np.cumsum([0, *(len(data.x[i]) for i in data.anchors)]).tolist()
-    pairs = [torch.stack([firsts[k] + i, firsts[k + 1] + j]) for k, (i, j, _) in enumerate(pools)]
-    gains = [gain for _, _, gain in pools]
-    x = [data.x[i] for i in data.anchors]
-    knots = np.array(data.knots)
-    bends = _bends(np.array([cells.numpy().mean(axis=0, dtype=float) for cells in x]), knots)
+def _bends_of(data: Snapshots) -> Tensor:
+    centres = np.array([data.x[i].numpy().mean(axis=0, dtype=float) for i in data.anchors])
+    bends = _bends(centres * (not data.unbalanced), np.array(data.knots))
+    return data.sigma.new_tensor(bends).flatten(1, 2)
+
+
+def bridges_of(
+    data: Snapshots, pools: Callable[[Snapshots], Iterable[Pool]] = balanced_pools
+) -> Bridges:
+    """Couple each anchor with the next, within each series."""
+    cells: list[Tensor] = []
+    pairs, gains, bends = [], [], []
+    for series in data.each_series():
+        for earlier, (i, j, gain) in zip(data.anchors, pools(series), strict=False):
+            first = sum(map(len, cells))
+            cells.append(series.x[earlier])
+            pairs.append(torch.stack([first + i, first + len(cells[-1]) + j]))
+            gains.append(gain)
+        cells.append(series.x[data.anchors[-1]])
+        bends.append(_bends_of(series))
+    own = torch.arange(data.recipe.n_members)[:, None] % len(bends)
     return Bridges(
-        torch.cat(x),
+        torch.cat(cells),
         torch.cat(pairs, dim=1),
         torch.cat(gains),
-        x[0].new_tensor(knots),
-        x[0].new_tensor(bends).flatten(1, 2),
+        data.sigma.new_tensor(data.knots),
+        torch.cat(bends, dim=1),
+        own * (sum(map(len, gains)) // len(bends)),
     )

@@ -16,6 +16,7 @@ from ..numerics.transport import entropic_plan, half_squared_distances
 # %% ../../nbs/library/landscape/coupling.ipynb #68f0336d
 _PRIOR_CELLS = 10  # with one more for each dimension, the ridge's weight against the mates
 _MOST_HALVINGS = 10  # a sharper coupling would differ little, and be slow
+_FORBIDDEN = 100  # spreads of the cost
 _GOLDEN = 0.618034
 
 
@@ -48,12 +49,17 @@ def couple(
     gives: Tensor,  # Each earlier cell's share; they sum to 1
     takes: Tensor,  # Each later cell's
     epsilon: float,
+    allowed: Tensor | None = None,  # The only pairs that may be coupled
 ) -> Tensor:  # Earlier x later cells; it sums to 1
     """The cheapest coupling with these margins, blurred by `epsilon`."""
     spread = float(cost.std(correction=0)) or 1.0
     epsilon = max(epsilon, spread / 2**_MOST_HALVINGS)
     halvings = max(math.ceil(math.log2(spread / epsilon)), 0)
+    if allowed is not None:
+        cost = cost.masked_fill(~allowed, float(cost.max()) + _FORBIDDEN * max(spread, epsilon))
     shares = entropic_plan(cost[None], gives[None], takes[None], epsilon, halvings, rounds=25)[0]
+    if allowed is not None:
+        shares.clamp_(min=1e-20).mul_(allowed)
     return shares.mul_(gives[:, None])
 
 

@@ -7,9 +7,9 @@ __all__ = ['GrowthMap', 'growth_map', 'Growth']
 
 # %% ../../nbs/library/landscape/descendants.ipynb #92951217
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -28,23 +28,34 @@ class GrowthMap:
 
     centres: np.ndarray
     rates: np.ndarray
+    by_gap: np.ndarray | None = None  # Gaps x regions; `rates` are then their mean over time
+    knots: np.ndarray | None = None  # The times between those gaps
 
     @cached_property
     def _copies(self) -> dict[torch.device, list[Tensor]]:
         return {}
 
-    def __getstate__(self) -> dict[str, np.ndarray]:
-        return {"centres": self.centres, "rates": self.rates}
+    def __getstate__(self) -> dict[str, Any]:
+        return asdict(self)
 
     def on(self, device: torch.device) -> list[Tensor]:
-        """The centres and rates, copied to a device once."""
+        """The centres, the rates and those of each gap, copied to a device once."""
         if device not in self._copies:
-            self._copies[device] = [tensor_on(device, a) for a in (self.centres, self.rates)]
+            arrays = self.centres, self.rates, *(() if self.by_gap is None else self.by_gap)
+            self._copies[device] = [tensor_on(device, each) for each in arrays]
         return self._copies[device]
 
     def __call__(self, x: Tensor) -> Tensor:
-        centres, rates = self.on(x.device)
+        centres, rates, *_ = self.on(x.device)
         return rates[nearest_centre(x.detach(), centres)]
+
+    def along(self, path: Tensor, grid: np.ndarray) -> Sequence[Tensor]:
+        """The rates in each step of a grid, for paths that end it at `path[i]`."""
+        if self.knots is None:
+            return self(path).unbind()
+        centres, _, *by_gap = self.on(path.device)
+        steps = zip(np.digitize(grid[:-1] + np.diff(grid) / 2, self.knots), path, strict=True)
+        return [by_gap[gap][nearest_centre(x, centres)] for gap, x in steps]
 
 
 def growth_map(x: Tensor, rates: Tensor) -> GrowthMap:
@@ -68,5 +79,7 @@ class Growth(NamedTuple):
         """The log of the descendants of paths that begin at the rates `first`, and reach `path[i]` at `grid[i + 1]`."""
         if self.map is None or not path:
             return first * (grid[-1] - grid[0])
-        steps = zip(self.map(torch.stack(list(path))), np.diff(grid).tolist(), strict=True)
+        steps = zip(
+            self.map.along(torch.stack(list(path)), grid), np.diff(grid).tolist(), strict=True
+        )
         return torch.stack([rates * dt for rates, dt in steps]).sum(dim=0)

@@ -14,6 +14,7 @@ from scipy import sparse
 from torch import Tensor
 
 from .batches import Snapshots
+from .replicates import member_table
 from ..numerics.integrator import euler_maruyama, gaussian
 from ..potential import Potential
 
@@ -29,14 +30,21 @@ class Lineage:
     start: Tensor
     mate: Tensor
     step: Tensor  # The step of the whole grid at which the mate was seen
+    table: Tensor | None = None  # With replicates, the pairs that each member may draw
+
+    @property
+    def arrays(self) -> list[Tensor]:
+        return [each for each in vars(self).values() if each is not None]
 
     def to(self, device: torch.device) -> "Lineage":
-        return Lineage(*(each.to(device) for each in vars(self).values()))
+        return Lineage(*(each.to(device) for each in self.arrays))
 
     def score(self, network: Potential, data: Snapshots, generator: torch.Generator) -> Tensor:
         """The energy score of one batch, summed over members."""
         shape = network.n_members, _BATCH
-        pairs = torch.randint(len(self.start), shape, generator=generator, device=generator.device)
+        n = len(self.start) if self.table is None else self.table.shape[1]
+        pairs = torch.randint(n, shape, generator=generator, device=generator.device)
+        pairs = pairs if self.table is None else self.table.gather(1, pairs)
         grid = np.unique(np.concatenate(data.grids))
         twice = self.start[pairs].repeat(1, 2, 1)
         path = euler_maruyama(network.drift(), twice, grid, data.sigma, gaussian(generator))
@@ -61,4 +69,7 @@ def lineage_of(
     mates = later[members.indices[members.indptr[clone] + rng.integers(sizes[clone])]]
     ends = np.cumsum([len(grid) - 1 for grid in data.grids]) - 1
     step = torch.tensor(ends[np.searchsorted(data.units.times, times[mates]) - 1])
-    return Lineage(data.x[0][cell], data.units.to_inner(states[mates]), step)
+    table = None
+    if data.series is not None:
+        table = member_table(data.series[:, mates], data.recipe.n_members)
+    return Lineage(data.x[0][cell], data.units.to_inner(states[mates]), step, table)

@@ -19,11 +19,12 @@ from anndata import AnnData
 
 from ..base.checks import check_choice, check_type
 from ..base.devices import CPU, device_named
-from ..base.messages import warn
+from ..base.messages import spelt, warn
 from ..base.storage import digest, read_tree, write_tree
 from ..cells.expression import subset
-from ..cells.labels import Reference
+from ..cells.labels import Reference, positions_of
 from ..cells.projection import Projection
+from ..cells.provenance import current_states
 from ..cells.times import Clock, convert
 from .descendants import Growth, GrowthMap
 from .recipes import Recipe, stored_recipe
@@ -47,7 +48,7 @@ class Model:
     status
         `"complete"`, `"interrupted"` or `"diverged"`.
     settings
-        The recipe, the seed, and the columns of growth and labels.
+        The recipe, the seed, the columns of growth and labels, and what was known of the types.
     classifier
         The vote that names a state. Its `macro_f1` says how well it does.
     projection
@@ -95,6 +96,11 @@ class Model:
         return Growth.of(self.recipe.growth_mode, self.growth_map)
 
     @property
+    def n_series(self) -> int:
+        """The series of biological replicates that its members are dealt to in turn; 0 if there are none."""
+        return self.settings.get("n_series", 0)
+
+    @property
     def genes(self) -> pd.Index:
         """The genes that make the state."""
         return pd.Index(self.projection.genes, dtype=object)
@@ -136,10 +142,8 @@ class Model:
         check_type("cells", cells, AnnData)
         if not cells.n_obs:
             raise ValueError("There are no cells in this slice. Check the filter that made it.")
-        if self.projection.made(cells):
-            return np.asarray(cells.obsm["X_state"])
-        states = self.projection.transform(cells)
-        if self.projection.use_rep:
+        states, stored = current_states(self.projection, cells)
+        if self.projection.use_rep and not stored:
             self.reference.check_embedding(cells, states, self.projection.use_rep)
         return states
 
@@ -149,6 +153,25 @@ class Model:
             return cells
         empty = self.projection.empty(self.states_of(cells))
         return subset(cells, ~empty) if empty.any() and not empty.all() else cells
+
+    def types_of(self, cells: AnnData) -> np.ndarray:
+        """Each cell's position among the classifier's labels: its own label or, failing that, the vote."""
+        known = {spelt(label): i for i, label in enumerate(self.classifier.labels)}
+        own = pd.Categorical(cells.obs.get(self.settings["label_key"], [None] * cells.n_obs))
+        codes = np.array([*(known.get(spelt(name), -1) for name in own.categories), -1])[own.codes]
+        if (codes < 0).any():
+            codes[codes < 0] = self.classifier.predict(self.states_of(cells)[codes < 0]).argmax(
+                axis=1
+            )
+        return codes
+
+    def descended(self, cells: AnnData) -> AnnData:
+        """The cells that the first snapshot should account for: those with reads, and of no type that arrives."""
+        cells, arrivals = self.with_reads(cells), self.settings.get("arrivals")
+        if not arrivals:
+            return cells
+        arrive = np.isin(self.types_of(cells), positions_of(arrivals, self.reference.labels))
+        return subset(cells, ~arrive)
 
     def times_of(self, cells: AnnData) -> np.ndarray:
         """The cells' times in this model's unit."""
@@ -215,7 +238,8 @@ class Model:
         if self.network.n_members == 1:
             return self
         weights = {name: array[[index]] for name, array in self.network.arrays().items()}
-        return self._with(network=potential_from(weights, self.device), checkpoints=None)
+        network, settings = potential_from(weights, self.device), self.settings | {"n_series": 0}
+        return self._with(network=network, checkpoints=None, settings=settings)
 
     def _with(self, **changes: Any) -> "Model":
         changed = replace(self, **changes)
@@ -275,12 +299,13 @@ class Model:
 
     def __repr__(self) -> str:
         cells, dimensions = self.reference.states.shape
+        growth = self.settings["growth_key"] or ("by type" if self.growth_map else "none")
         unit = f" {self.clock.unit}s" if self.clock.unit else ""
         unit += " (inferred stages)" if self.clock.inferred else ""
         return (
             f"Model({self.recipe.preset} recipe, {self.status} after {len(self.losses)} rollouts; "
             f"{cells:,} cells in {dimensions} dimensions; times {self.times[0]:g} to "
-            f"{self.times[-1]:g}{unit}; growth: {self.settings['growth_key'] or 'none'})"
+            f"{self.times[-1]:g}{unit}; growth: {'inferred' if growth == 'infer' else growth})"
         )
 
 
@@ -346,7 +371,7 @@ def _form(model: Model) -> str:
     """All that members must share."""
     shapes = {name: weight.shape[1:] for name, weight in model.network.w.items()}
     rates = [model.growth_map.rates] if model.growth_map else []
-    about = shapes, model.recipe.preset, model.recipe.growth_mode, model.units.dt
+    about = shapes, model.recipe.preset, model.recipe.growth_mode, model.units.dt, model.n_series
     return digest(repr(about), model.times, model.units.sigma.astype(np.float32), *rates)
 
 

@@ -98,9 +98,9 @@ class Starts:
         model, key = self.model, self.model.settings["growth_key"]
         if model.growth_map is None:
             return np.zeros(len(self.states))
-        if key in self.cells.obs:
+        if key in self.cells.obs and model.growth_map.by_gap is None:
             return np.asarray(growth_rates(self.cells, key, model.clock.unit))
-        # New cells take the rate of the region that they are in.
+        # New cells take the rate of the region that they are in, as do all if it was inferred.
         return model.growth_map(model.units.to_inner(self.states)).numpy() / model.units.period
 
     def draw(self, n: int) -> np.ndarray:

@@ -8,7 +8,8 @@ __all__ = ['seeds_of', 'Task', 'Trained', 'train_each', 'Plan', 'plan_for']
 # %% ../../nbs/library/landscape/planning.ipynb #dc96c274
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,25 +17,29 @@ import numpy as np
 import torch
 from anndata import AnnData
 from pandas.api.types import is_list_like
+from scipy import sparse
 
 from ..base.checks import check_count, lookup
 from ..base.executors import dispatched
 from ..base.messages import warn
 from ..base.storage import Checkpoint, digest
 from ..cells.labels import Reference, clone_matrix, reference_of
-from ..cells.prepared import without_empty
+from ..cells.prepared import Prepared, without_empty
 from ..cells.projection import Projection
-from ..cells.rates import growth_rates, growth_record
-from ..cells.times import Clock
+from ..cells.rates import MOSTLY, growth_record
+from ..cells.times import TIME_LIMIT, Clock
 from .batches import Snapshots, snapshots_of
 from .bridges import Bridges, bridges_of
+from .knowledge import INFER, Knowledge, Rules, rules_for
 from .lineage import Lineage, lineage_of
 from .model import Model, one_model, side_by_side
+from .pools import balanced_pools
 from .recipes import Recipe
+from .replicates import series_of
+from .unbalanced import unbalanced_pools, with_inferred_growth
 from ..potential import potential_from
 
 # %% ../../nbs/library/landscape/planning.ipynb #ada529eb
-_TIME_LIMIT = 200
 _FEWEST_WEIGHTED_SHARE, _FEWEST_WEIGHTED = 0.02, 20  # first cells that growth must leave a say
 _MOST_DESCENDANT_RATIO = 20  # beyond, errors in the rates would compound along a path
 
@@ -46,10 +51,10 @@ def _check_times(times: np.ndarray, key: str) -> None:
             f"All cells have the same time in obs[{key!r}], and a fit needs two or more. For a "
             "single snapshot, use pn.population_balance."
         )
-    if len(observed) > _TIME_LIMIT:
+    if len(observed) > TIME_LIMIT:
         raise ValueError(
-            f"obs[{key!r}] has {len(observed):,} different times, and the limit is {_TIME_LIMIT}. "
-            "If it is a pseudotime, cut it into stages first."
+            f"obs[{key!r}] has {len(observed):,} different times, and the limit is {TIME_LIMIT}. "
+            "Let pn.prepare bin them, with time_bins."
         )
 
 
@@ -98,11 +103,11 @@ class Task:
 
     def checkpoint(self, device: torch.device) -> Checkpoint:
         data = self.data
-        mates = vars(self.lineage).values() if self.lineage else ()
+        mates = self.lineage.arrays if self.lineage else ()
         pairs = [self.bridges.pairs] if self.bridges else []
         settings = self.seed, data.units.times.tolist(), device.type
         text = ", ".join([data.recipe.signature(), *map(repr, settings)])
-        identity = digest(f"({text})", *data.x, *data.rates, *mates, *pairs)
+        identity = digest(f"({text})", *data.x, *data.rates, *mates, *pairs, *data.tables)
         return Checkpoint(self.file, "checkpoint", identity)
 
 
@@ -179,33 +184,63 @@ class Plan:
         )
 
 
-def plan_for(adata: AnnData, recipe: Recipe, growth_key: str | None, clone_key: str | None) -> Plan:
+def _growth(
+    adata: AnnData, cells: Prepared, knowledge: Knowledge
+) -> tuple[np.ndarray | None, str | None, bool]:
+    """The given rates, their column, and whether a path should take the rate of wherever it is."""
+    rates, key = knowledge.rates(adata, cells.clock.unit), knowledge.growth_key
+    if rates is None:
+        return None, key if key == INFER else None, True
+    _check_growth(rates, cells.times)
+    key = "growth" if key == "auto" else str(key)
+    clonal = growth_record(adata, key, MOSTLY).get("source") == "clones"
+    return rates, key, not clonal and _mild(rates, cells.times)
+
+
+def _coupled(
+    data: Snapshots, rules: Rules | None, clones: sparse.csr_matrix | None
+) -> tuple[Snapshots, Bridges | None]:
+    if rules is None:
+        pools = partial(balanced_pools, clones=clones)
+        return data, bridges_of(data, pools) if data.recipe.n_bridge_steps else None
+    if not data.recipe.n_bridge_steps:
+        raise ValueError(
+            "terminal, forbidden, arrivals and growth_key='infer' act on the coupling, and this recipe "
+            "has none. Use the default preset, with its bridges."
+        )
+    data = replace(data, unbalanced=True)
+    return with_inferred_growth(
+        data, bridges_of(data, partial(unbalanced_pools, rules=rules, clones=clones))
+    )
+
+
+def plan_for(adata: AnnData, recipe: Recipe, knowledge: Knowledge) -> Plan:
     """Check the cells, sort them into snapshots, and couple those."""
     adata, cells = without_empty(adata)
     _check_times(cells.times, cells.clock.key)
-    if not cells.projection.made(adata):
-        raise ValueError(
-            "X_state no longer matches the expression: the cells were edited or joined to others "
-            "since pn.prepare. Run it again."
-        )
-    if recipe.needs_z_scores and not cells.projection.scale and cells.projection.kind != "scaled":
+    projection, clone_key = cells.projection, knowledge.clone_key
+    if recipe.needs_z_scores and not (
+        projection.scale or projection.use_rep or projection.kind == "scaled"
+    ):
         warn("The paper's settings are for z-scored genes. Run pn.prepare with scale=True.")
     labels = lookup(adata.obs, cells.label_key, "obs") if cells.label_key else None
-    rates = growth_rates(adata, growth_key, cells.clock.unit)
-    if rates is None:
-        growth_key = None
-    else:
-        growth_key = "growth" if growth_key == "auto" else growth_key
-        _check_growth(rates, cells.times)
-    clonal = growth_key == "growth" and growth_record(adata).get("source") == "clones"
-    along_path = not clonal and (rates is None or _mild(rates, cells.times))
+    reference = reference_of(adata, cells, labels)
+    rules, record = rules_for(knowledge, reference, cells.times)
+    rates, growth_key, along_path = _growth(adata, cells, knowledge)
+
     recipe = recipe.settled(cells.states.shape[1], along_path)
     data = snapshots_of(cells.states, cells.times, rates, cells.clock.unit, recipe)
+    settings: dict[str, Any] = {
+        "growth_key": growth_key,
+        "clone_key": clone_key,
+        "label_key": cells.label_key,
+        **record,
+    }
+    if key := knowledge.replicate_key:
+        data = data.in_series(series := series_of(adata, key, cells.times))
+        settings |= {"replicate_key": key, "n_series": len(series)}
     clones = None if clone_key is None else clone_matrix(adata, clone_key)
     lineage = None if clones is None else lineage_of(clones, cells.states, cells.times, data)
-    bridges = bridges_of(data, clones) if recipe.n_bridge_steps else None
-
-    keys = {"growth_key": growth_key, "clone_key": clone_key, "label_key": cells.label_key}
-    settings = {"recipe": asdict(recipe), **keys}
-    reference = reference_of(adata, cells, labels)
-    return Plan(data, bridges, lineage, settings, cells.projection, cells.clock, reference)
+    data, bridges = _coupled(data, rules, clones)
+    settings = {"recipe": asdict(data.recipe), **settings}
+    return Plan(data, bridges, lineage, settings, projection, cells.clock, reference)

@@ -23,7 +23,7 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from ..cells.labels import colours, positions_of
-from ..cells.prepared import prepared
+from ..cells.prepared import prepared, prepared_states
 from ..cells.projection import embedding_of
 from ..landscape.model import Model
 from ..numerics.graphs import neighbor_graph
@@ -129,7 +129,7 @@ class Canvas:
 
     @cached_property
     def states(self) -> np.ndarray:
-        return self.model.states_of(self.adata) if self.model else prepared(self.adata).states
+        return self.model.states_of(self.adata) if self.model else prepared_states(self.adata)
 
     @cached_property
     def _neighbors(self) -> Neighbors:

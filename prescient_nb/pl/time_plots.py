@@ -23,8 +23,7 @@ from matplotlib.lines import Line2D
 from ..analysis.diagnosis import CHECKS, type_shares
 from ..analysis.gene_trends import expression_along
 from ..base.checks import lookup
-from ..base.messages import listing
-from ..cells.labels import spelt
+from ..base.messages import listing, spelt
 from ..landscape.model import Models, one_model
 from .canvas import Canvas, axes, few_paths, legend, literal, shown_types
 from ..simulation import Trajectories, population

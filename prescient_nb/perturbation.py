@@ -68,10 +68,11 @@ def perturb(
     read_at
         Read fates at this time, or these times, or `"all"`. By default at the end.
     n_cells
-        Cells in each replicate, drawn with replacement.
+        Cells in each draw, taken with replacement.
     n_replicates
         Draws of those cells, over which intervals and tests are taken. Each model of a list has
-        this many.
+        this many. If the fit had a `replicate_key`, they are taken over its series of biological
+        replicates instead.
     test
         Which t-test gives `p`: `"paired"` or `"welch"`.
     cell_numbers
@@ -86,12 +87,12 @@ def perturb(
     DataFrame
         A row for each `perturbation`, `fate` and `time` of reading, and with `by` each `group`.
 
-        - `control`, `perturbed`: the share of paths with this fate, averaged over replicates.
+        - `control`, `perturbed`: the share of paths with this fate, averaged over draws.
         - `control_ci`, `perturbed_ci`: half the width of each share's 95% interval.
         - `difference`, `low`, `high`: perturbed less control, and its paired 95% interval.
-        - `log2fc`: log2 of their ratio, after adding one cell a replicate (1 / `n_cells`) to
+        - `log2fc`: log2 of their ratio, after adding one cell a draw (1 / `n_cells`) to
           both.
-        - `p_paired`, `p_welch`: two-sided t-tests over replicates; 1 if the arms are identical.
+        - `p_paired`, `p_welch`: two-sided t-tests over draws; 1 if the arms are identical.
         - `p`, `q`: the chosen test, and its Benjamini-Hochberg adjustment within each fate and
           time.
         - `spread`, `agreement`: over the members, the standard deviation of the difference and
@@ -162,7 +163,7 @@ def dose_response(
     read_at
         Read fates at this time, or these times, or `"all"`. By default at the end.
     n_cells
-        Cells in each replicate, drawn with replacement.
+        Cells in each draw, taken with replacement.
     n_replicates
         Draws of those cells, over which intervals and tests are taken.
     test
@@ -234,7 +235,7 @@ def interaction(
     read_at
         Read fates at this time, or these times, or `"all"`. By default at the end.
     n_cells
-        Cells in each replicate, drawn with replacement.
+        Cells in each draw, taken with replacement.
     n_replicates
         Draws of those cells, over which intervals and tests are taken.
     test
@@ -267,7 +268,7 @@ def interaction(
     if len(every.genes) < 2:
         raise ValueError("An interaction needs at least two genes.")
 
-    def changes(sets: np.ndarray) -> np.ndarray:  # arms x times x replicates x fates
+    def changes(sets: np.ndarray) -> np.ndarray:  # arms x times x draws x fates
         arms = [Doses("", every.genes[which], every.z[which]) for which in sets]
         return assay.change(assay.run_each(arms, verbose))
 

@@ -21,6 +21,7 @@ from torch import Tensor
 
 from .base.devices import device_named, threads
 from .base.executors import check_executor
+from .landscape.barrier import Barrier
 from .landscape.batches import Snapshots
 from .landscape.bridges import Bridges
 from .landscape.knowledge import Knowledge
@@ -149,6 +150,7 @@ def objective(
     kept: dict[str, Tensor],
     bridges: Bridges | None = None,
     lineage: Lineage | None = None,
+    barrier: Barrier | None = None,
 ) -> tuple[Tensor, Tensor]:
     """What one step lowers, and the losses to watch."""
     recipe, batch = data.recipe, data.batch_size(0)
@@ -160,10 +162,15 @@ def objective(
         return losses.sum(), losses.detach()
 
     if bridges and data.unbalanced:
-        batches = [Batch(*each) for each in gap_by_gap(network, data, bridges, generator)]
+        legs = list(gap_by_gap(network, data, bridges, generator))
+        total, losses = mismatch(
+            [Batch(torch.ones_like(x[..., 0]), x, y) for _, x, y in legs], data
+        )
+        if barrier:
+            starts, ends, _ = (torch.cat(each, dim=1) for each in zip(*legs, strict=True))
+            total = total + barrier.cost(starts, ends)
     else:
-        batches = roll_out(network, data, generator)
-    total, losses = MISMATCH[recipe.preset](batches, data)
+        total, losses = MISMATCH[recipe.preset](roll_out(network, data, generator), data)
     if lineage:  # clones know better than bridges, which favour short paths
         total = total + recipe.clone_weight * lineage.score(network, data, generator)
     elif bridges:
@@ -179,6 +186,7 @@ def train(task: Task) -> Trained:
     data = task.data.to(device)
     bridges = task.bridges and task.bridges.to(device)
     lineage = task.lineage and task.lineage.to(device)
+    barrier = task.barrier and task.barrier.to(device)
     generator = torch.Generator(device).manual_seed(task.seed)
     network = flat_potential(
         data.x[0].shape[1],
@@ -192,7 +200,14 @@ def train(task: Task) -> Trained:
     )
     run = Run(network, generator, recipe)
     loss_at = partial(
-        objective, network, data, generator, kept={}, bridges=bridges, lineage=lineage
+        objective,
+        network,
+        data,
+        generator,
+        kept={},
+        bridges=bridges,
+        lineage=lineage,
+        barrier=barrier,
     )
     small_loss = recipe.blur**2 * data.units.scale
     with threads(task.n_threads):

@@ -57,7 +57,7 @@ def _slopes(experiment: Experiment, wanted: list[int]) -> tuple[np.ndarray, np.n
 
 
 def _change(assay: Assay, perturbation: dict[str, float], wanted: list[int]) -> np.ndarray:
-    """The simulated change in the target's share, in each replicate."""
+    """The simulated change in the target's share, in each draw."""
     outcome = assay.run([doses_of(assay.model.projection, perturbation, 0)])
     return assay.change(outcome)[..., wanted].sum(axis=3, keepdims=True)
 
@@ -95,7 +95,7 @@ def rank_genes(
     until
         When to stop, as a number in your unit or as a label. By default the last observed time.
     n_cells
-        Cells in each replicate, drawn with replacement.
+        Cells in each draw, taken with replacement.
     n_replicates
         Draws of those cells, over which intervals and tests are taken.
     seed
@@ -182,7 +182,7 @@ def design(
     until
         When to stop, as a number in your unit or as a label. By default the last observed time.
     n_cells
-        Cells in each replicate, drawn with replacement.
+        Cells in each draw, taken with replacement.
     n_replicates
         Draws of those cells, over which intervals and tests are taken.
     seed

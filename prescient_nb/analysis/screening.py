@@ -189,7 +189,7 @@ def screen(
     read_at
         Read fates at this time, or these times, or `"all"`. By default at the end.
     n_cells
-        Cells in each replicate, drawn with replacement.
+        Cells in each draw, taken with replacement.
     n_replicates
         Draws of those cells, over which intervals and tests are taken.
     test

@@ -25,7 +25,13 @@ from ..base.executors import check_executor, dispatched
 from ..base.messages import warn
 from ..cells.components import Choices
 from ..cells.expression import subset, survey
-from ..cells.prepared import Prepared, prepare_cells, prepared, without_empty
+from prescient_nb.cells.prepared import (
+    Prepared,
+    prepare_cells,
+    prepared,
+    states_only,
+    without_empty,
+)
 from ..cells.provenance import with_expression
 from ..cells.rates import growth_record
 from ..growth import clonal_growth, estimate_growth
@@ -135,10 +141,7 @@ def fold_of(
     gap = max(around[-1], time) - around[0]
     rates = knowledge.rates(rest, seen.clock.unit)
     weights = None if rates is None else np.exp((rates[rows[0]] - rates[rows[0]].max()) * gap)
-    starts = [
-        AnnData(obs=rest.obs[now].copy(), obsm={"X_state": seen.states[now]}, uns=rest.uns)
-        for now in (seen.times == times[0], seen.times == around[0])
-    ]
+    starts = [states_only(rest, seen.times == now) for now in (times[0], around[0])]
     neighbours = [seen.states[each] for each in rows]
     share = (time - around[0]) / gap
     return Fold(plan, starts, time, observed, neighbours, share, weights, n_cells)

@@ -6,8 +6,7 @@
 __all__ = ['cell_graph', 'Boundaries', 'given_boundaries', 'built_boundaries']
 
 # %% ../../nbs/library/cells/boundaries.ipynb #1a5e779a
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
@@ -22,6 +21,7 @@ from ..base.checks import check_count, lookup
 from ..base.messages import listing, suggestion
 from .components import Choices, fit_projection
 from .expression import expression_of, matrix_of, survey
+from .labels import storable
 from .prepared import prepared_states
 from .projection import Projection, embedding_of
 from ..numerics.graphs import neighbor_graph
@@ -79,9 +79,6 @@ def cell_graph(adata: AnnData, graph: Any, use_rep: str | None, k: int) -> spars
     return (A + A.T).astype(float)
 
 # %% ../../nbs/library/cells/boundaries.ipynb #3e0d7c86
-_RESERVED = re.compile(r"$|\.|__|_index$|zarr\.json$")
-
-
 @dataclass(frozen=True, eq=False)
 class Boundaries:
     """Where cells enter and leave, for each cell of the snapshot."""
@@ -172,15 +169,6 @@ def _numbers(adata: AnnData, value: Any, name: str, table: bool = False) -> pd.D
     return frame
 
 
-def _storable(fates: Iterable[Any]) -> list[str]:
-    """Names that h5ad and zarr can hold as columns. To them a slash is a folder, and some names are their own."""
-    plain = [re.sub(r"[/\\]", "_", str(fate)) for fate in fates]
-    names = [f"fate_{name}" if _RESERVED.match(name) else name for name in plain]
-    if len(set(names)) < len(names):
-        raise ValueError(f"Two fates would have the same name among {listing(names)}. Rename one.")
-    return names
-
-
 def given_boundaries(adata: AnnData, rates: Any, exits: Any) -> Boundaries:
     """Boundaries from your own R and S."""
     R = _numbers(adata, rates, "rates").to_numpy()[:, 0]
@@ -190,7 +178,7 @@ def given_boundaries(adata: AnnData, rates: Any, exits: Any) -> Boundaries:
             "exits must not be negative, and each fate needs a cell that leaves by it."
         )
     names = [name if isinstance(name, str) else f"fate_{name}" for name in S]
-    return Boundaries(R, S.to_numpy(), R.clip(min=0), _storable(names))
+    return Boundaries(R, S.to_numpy(), R.clip(min=0), storable(names))
 
 
 def built_boundaries(
@@ -233,4 +221,4 @@ def built_boundaries(
         )
     S = leaving / leaving.sum(axis=0) * share / share.sum() * (inflow + g.sum())
     origin = entering / entering.sum() * inflow
-    return Boundaries(origin + g - S.sum(axis=1), S, origin, _storable(sinks))
+    return Boundaries(origin + g - S.sum(axis=1), S, origin, storable(sinks))

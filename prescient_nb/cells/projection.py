@@ -98,6 +98,11 @@ class Projection:
         """Where each gene stands in `genes`."""
         return {gene: i for i, gene in enumerate(self.genes)}
 
+    @property
+    def expression_unit(self) -> str:
+        """What an axis of expression shows."""
+        return "log-normalised" if self.log or self.kind == "logged" else "as given"
+
     def _per_std(self, weights: np.ndarray) -> np.ndarray:
         return weights / np.where(self.std > 0, self.std, np.inf)[:, None]
 

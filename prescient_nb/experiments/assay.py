@@ -42,6 +42,10 @@ class Assay:
         first = self.experiments[0]
         self.model, self.times, self.labels = first.model, first.times, first.labels
         self.protocol, self.test = protocol, test
+        if len({each.model.n_series for each in self.experiments}) > 1:
+            raise ValueError(
+                "These models were fitted on different replicates. Pass them one at a time."
+            )
         self._controls: dict[tuple, Outcome] = {}
 
     @property
@@ -56,7 +60,8 @@ class Assay:
 
     def read(self, paths: list[Paths]) -> Outcome:
         each = zip(self.experiments, paths, strict=True)
-        return pooled([experiment.outcome(own, self.times) for experiment, own in each])
+        outcome = pooled([experiment.outcome(own, self.times) for experiment, own in each])
+        return outcome.in_series(self.model.n_series)
 
     def run(self, arms: Sequence[Doses]) -> Outcome:
         """Simulate and classify arms, each of equally many genes."""
@@ -67,8 +72,8 @@ class Assay:
         return stacked(self.run([arm]) for arm in tracked(arms, "Perturbing", len(arms), verbose))
 
     def change(self, outcome: Outcome) -> np.ndarray:
-        """Arms x times x replicates x fates: each share, less the control's."""
-        return outcome.by_replicate - self.control().by_replicate
+        """Arms x times x draws x fates: each share, less the control's."""
+        return outcome.by_draw - self.control().by_draw
 
     def control(self) -> Outcome:
         if (times := tuple(self.times)) not in self._controls:
@@ -82,9 +87,8 @@ class Assay:
 
     def finish(self, rows: pd.DataFrame) -> pd.DataFrame:
         """The table with `p` and `q`, and a warning if any perturbation leaves the observed cells."""
-        table, reference = with_q(rows, self.test), self.model.reference
-        colours = dict(zip(reference.labels, reference.colours, strict=True))
-        table.attrs = {"colours": colours, "time_label": self.model.time_label}
+        table = with_q(rows, self.test)
+        table.attrs = self.model.plot_hints
         strayed = table["perturbation"][table["outside"] > table["control_outside"] + _STRAYED]
         if len(strayed):
             warn(

@@ -18,10 +18,17 @@ from statsmodels.stats.weightstats import _tconfint_generic, _tstat_generic
 class Outcome(NamedTuple):
     """Shares of each fate. Every array has arms and times as its first two axes."""
 
-    by_replicate: np.ndarray  # x replicates x fates
+    by_draw: np.ndarray  # x draws x fates
     by_member: np.ndarray  # x members x fates
     numbers: np.ndarray  # x fates: expected cells, on an arbitrary scale; empty if not counted
     outside: np.ndarray
+
+    def in_series(self, n: int) -> "Outcome":
+        """With `n` series of biological replicates, their members' shares take the place of the draws."""
+        if not n:
+            return self
+        *first, _, n_fates = self.by_member.shape
+        return self._replace(by_draw=self.by_member.reshape(*first, -1, n, n_fates).mean(axis=2))
 
     def arm(self, i: int) -> "Outcome":
         return Outcome(*(each[i : i + 1] for each in self))
@@ -34,13 +41,13 @@ def stacked(outcomes: Iterable[Outcome], axis: int = 0) -> Outcome:
 
 def pooled(outcomes: Sequence[Outcome]) -> Outcome:
     """The outcomes of several models as one."""
-    replicates, members, numbers, outside = zip(*outcomes, strict=True)
-    shares = np.concatenate(replicates, axis=2), np.concatenate(members, axis=2)
+    draws, members, numbers, outside = zip(*outcomes, strict=True)
+    shares = np.concatenate(draws, axis=2), np.concatenate(members, axis=2)
     return Outcome(*shares, np.mean(numbers, axis=0), np.mean(outside, axis=0))
 
 
 def _by_row(values: np.ndarray) -> np.ndarray:
-    """Replicates x rows of the table."""
+    """Draws x rows of the table."""
     return np.ascontiguousarray(np.moveaxis(values, 2, 0)).reshape(values.shape[2], -1)
 
 
@@ -76,14 +83,14 @@ def paired_test(change: np.ndarray) -> dict[str, np.ndarray]:
 
 def compare(control: Outcome, perturbed: Outcome, n_cells: int) -> dict[str, np.ndarray]:
     """The table's columns, with an entry for each arm, time and fate."""
-    c, p = map(_by_row, np.broadcast_arrays(control.by_replicate, perturbed.by_replicate))
-    paired = paired_test(perturbed.by_replicate - control.by_replicate)
+    c, p = map(_by_row, np.broadcast_arrays(control.by_draw, perturbed.by_draw))
+    paired = paired_test(perturbed.by_draw - control.by_draw)
     members = _by_row(perturbed.by_member - control.by_member)
     spread = agreement = np.full(c.shape[1], np.nan)
     if len(members) > 1:
         spread = members.std(axis=0, ddof=1)
         agreement = (np.sign(members) == np.sign(paired["difference"])).mean(axis=0)
-    n_arms, _, _, n_fates = perturbed.by_replicate.shape
+    n_arms, _, _, n_fates = perturbed.by_draw.shape
     columns = {
         "control": c.mean(axis=0),
         "perturbed": p.mean(axis=0),

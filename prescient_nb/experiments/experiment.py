@@ -19,6 +19,7 @@ from torch import Tensor
 from ..base.checks import check_count, check_memory
 from ..base.devices import tensor_on
 from ..cells.expression import subset
+from ..cells.provenance import with_expression
 from .doses import Doses
 from .effects import Outcome, stacked
 from ..landscape.model import Model
@@ -126,15 +127,24 @@ class Experiment:
                 Cohort(rows, grid, control, kicks, _step(grid, on), _step(grid, off))
             )
             self.member_of[rows] = np.arange(len(rows)) % model.network.n_members
+        if model.n_series and self.member_of.max() + 1 < model.network.n_members:
+            raise ValueError(
+                "There are too few paths for every replicate to have some. Raise n_cells."
+            )
         self.control: Paths = [cohort.control for cohort in self.cohorts]
 
-        expression, columns = model.projection.read(subset(cells, self.rows))
-        # The copy cuts the tie to the whole AnnData, which a worker would otherwise be sent.
-        self._expression = replace(expression, X=expression.X.copy()[:, columns])
+        self._states, self._expression = starts.states[self.rows], None
+        # Cells whose expression has been scaled or cut down since have only their states to go by.
+        if source := with_expression(model.projection, subset(cells, self.rows), self._states):
+            expression, columns = model.projection.read(source)
+            # The copy cuts the tie to the whole AnnData, which a worker would otherwise be sent.
+            self._expression = replace(expression, X=expression.X.copy()[:, columns])
 
     def z_scores(self, genes: np.ndarray) -> np.ndarray:
-        """Distinct start cells x genes: the measured z-scores."""
+        """Distinct start cells x genes: the z-scores, as measured if they still can be."""
         expression, projection = self._expression, self.model.projection
+        if expression is None:
+            return projection.decoded(self._states, genes)
         blocks = expression.z_scores(genes, projection.mean[genes], projection.std[genes])
         return np.concatenate([z for _, z in blocks])
 
@@ -208,7 +218,7 @@ class Experiment:
 
         def read(time: float) -> Outcome:
             votes, outside = self._assess(self.states(paths, time))
-            replicates = votes.reshape(len(votes), self.protocol.n_replicates, -1, len(self.labels))
+            draws = votes.reshape(len(votes), self.protocol.n_replicates, -1, len(self.labels))
             members = [
                 votes[:, self.member_of == i].mean(axis=1) for i in np.unique(self.member_of)
             ]
@@ -216,7 +226,7 @@ class Experiment:
             if self.protocol.cell_numbers:
                 numbers = np.einsum("ap,apf->af", self.descendants(paths, time), votes)
             parts = (
-                replicates.mean(axis=2),
+                draws.mean(axis=2),
                 np.stack(members, 1),
                 numbers,
                 np.maximum(outside, at_first),

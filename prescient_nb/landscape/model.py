@@ -7,7 +7,7 @@ __all__ = ['Models', 'Model', 'load', 'models_of', 'side_by_side', 'one_model']
 
 # %% ../../nbs/library/landscape/model.ipynb #a5ae9b4c
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -33,6 +33,9 @@ from ..numerics.classifier import Classifier
 from ..potential import Potential, potential_from
 
 # %% ../../nbs/library/landscape/model.ipynb #83799c10
+_BLOCK = 8192  # states at a time
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
     """A fitted landscape, as `fit` and `load` return it.
@@ -123,6 +126,12 @@ class Model:
         return f"time ({self.time_unit}s)" if self.time_unit else self.clock.key
 
     @property
+    def plot_hints(self) -> dict[str, Any]:
+        """What a table of results carries for its plots."""
+        colours = dict(zip(self.reference.labels, self.reference.colours, strict=True))
+        return {"colours": colours, "time_label": self.time_label}
+
+    @property
     def recipe(self) -> Recipe:
         """The settings of the fit."""
         return stored_recipe(self.settings["recipe"])
@@ -173,17 +182,28 @@ class Model:
         arrive = np.isin(self.types_of(cells), positions_of(arrivals, self.reference.labels))
         return subset(cells, ~arrive)
 
+    def before_arrival(self, codes: np.ndarray, times: np.ndarray) -> pd.DataFrame:
+        """Times x types: whether a type that comes from no other has no cell at that time."""
+        labels = self.reference.labels
+        absent = pd.crosstab(times, codes).reindex(columns=range(len(labels)), fill_value=0) == 0
+        return absent & np.isin(
+            absent.columns, positions_of(self.settings.get("arrivals", []), labels)
+        )
+
     def times_of(self, cells: AnnData) -> np.ndarray:
         """The cells' times in this model's unit."""
         stored = cells.uns.get("prescient", {}).get("clock")
         clock = Clock.from_dict(stored) if stored else self.clock
         return convert(clock.times(cells.obs), clock.unit, self.clock.unit)
 
-    def _everywhere(self, states: np.ndarray, time: Any) -> tuple[torch.Tensor, float]:
-        x = self.units.to_inner(np.atleast_2d(states), self.device)
-        x = x.expand(self.network.n_members, -1, -1)
-        middle = self.times[[0, -1]].mean()
-        return x, float(self.units.inner_time(middle if time is None else self.clock.time(time)))
+    def _mean_of(self, function: Callable, states: np.ndarray, time: Any) -> np.ndarray:
+        """The members' mean of a function of inner state and time."""
+        time = self.times[[0, -1]].mean() if time is None else self.clock.time(time)
+        t, n = float(self.units.inner_time(time)), self.network.n_members
+        blocks = self.units.to_inner(np.atleast_2d(states), self.device).split(_BLOCK)
+        return (
+            torch.cat([function(x.expand(n, -1, -1), t).mean(dim=0) for x in blocks]).cpu().numpy()
+        )
 
     def potential(self, states: np.ndarray, time: Any = None) -> np.ndarray:
         """The height of the landscape, as the mean over members.
@@ -200,7 +220,7 @@ class Model:
         ndarray
             One height for each state. Only differences have a meaning.
         """
-        height = self.network(*self._everywhere(states, time)).mean(dim=0).cpu().numpy()
+        height = self._mean_of(self.network, states, time)
         return height * self.units.scale**2 / self.units.period
 
     def drift(self, states: np.ndarray, time: Any = None) -> np.ndarray:
@@ -218,8 +238,15 @@ class Model:
         ndarray
             Cells x dimensions, in state units per unit of time.
         """
-        drift = self.network.drift()(*self._everywhere(states, time)).mean(dim=0).cpu().numpy()
+        drift = self._mean_of(self.network.drift(), states, time)
         return drift * self.units.scale / self.units.period
+
+    def own_drift(self, states: np.ndarray, times: np.ndarray) -> np.ndarray:
+        """`drift`, for each state at its own time."""
+        drift = np.empty(states.shape, np.float32)
+        for time in np.unique(times):
+            drift[times == time] = self.drift(states[times == time], time)
+        return drift
 
     def member(self, index: int) -> "Model":
         """One member, as a model of its own.
@@ -235,9 +262,15 @@ class Model:
             It has that member's network, and no late checkpoints.
         """
         check_choice("index", index, range(self.network.n_members))
-        if self.network.n_members == 1:
-            return self
-        weights = {name: array[[index]] for name, array in self.network.arrays().items()}
+        return self if self.network.n_members == 1 else self._of_members([index])
+
+    def opinions(self) -> list["Model"]:
+        """A model for each series of replicates or, with none, for each member."""
+        n = self.n_series or self.network.n_members
+        return [self._of_members(slice(i, None, n)) for i in range(n)]
+
+    def _of_members(self, members: list[int] | slice) -> "Model":
+        weights = {name: array[members] for name, array in self.network.arrays().items()}
         network, settings = potential_from(weights, self.device), self.settings | {"n_series": 0}
         return self._with(network=network, checkpoints=None, settings=settings)
 

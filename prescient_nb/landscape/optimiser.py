@@ -16,12 +16,12 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.utils import parameters_to_vector
-from torch.optim.adam import adam
 
 from ..base.devices import CPU, as_graph
 from ..base.messages import tracked
 from ..base.storage import Checkpoint
 from .recipes import SAVE_EVERY, Recipe
+from ..numerics.regression import adam_step
 from ..potential import Potential
 
 # %% ../../nbs/library/landscape/optimiser.ipynb #a701ac3f
@@ -62,24 +62,9 @@ class Run:
                 weight -= _PRETRAIN_RATE * gradient
             return
         shrink = (self.recipe.clip / (norm + 1e-6)).clamp(max=1)  # each member on its own
-        # The function, unlike the Adam class, does not spend seconds importing the compiler.
-        adam(
-            self.weights,
-            [gradient * shrink for gradient in gradients],
-            self.moments[0],
-            self.moments[1],
-            [],
-            self.counts,
-            foreach=not self.fused,
-            fused=self.fused,
-            amsgrad=False,
-            beta1=0.9,
-            beta2=self.recipe.beta2,
-            lr=self.rate if self.fused else float(self.rate),
-            weight_decay=0,
-            eps=1e-8,
-            maximize=False,
-        )
+        clipped = [gradient * shrink for gradient in gradients]
+        rate = self.rate if self.fused else float(self.rate)
+        adam_step(self.weights, clipped, self.moments, self.counts, rate, self.recipe.beta2)
 
     def _gradients(self, objective: Objective) -> tuple[Sequence[Tensor], Tensor]:
         with torch.enable_grad():

@@ -8,7 +8,7 @@ __all__ = ['CPU_BLOCK', 'GPU_BLOCK', 'walk', 'to_user_units', 'Block', 'Starts',
 # %% ../../nbs/library/landscape/paths.ipynb #7492f13b
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -86,6 +86,13 @@ class Starts:
     until: float
     n_paths: int
     seed: int
+    rows: np.ndarray | None = None  # Their rows in `cells`, if they are only some of those
+
+    def some(self, rows: np.ndarray, n_paths: int, stream: int = 0) -> "Starts":
+        """These of the cells, which may recur. Each stream has noise of its own."""
+        seed = int(np.random.SeedSequence([self.seed, stream]).generate_state(1)[0])
+        states, times = self.states[rows], self.times[rows]
+        return replace(self, states=states, times=times, n_paths=n_paths, seed=seed, rows=rows)
 
     @property
     def empty(self) -> np.ndarray:
@@ -99,7 +106,8 @@ class Starts:
         if model.growth_map is None:
             return np.zeros(len(self.states))
         if key in self.cells.obs and model.growth_map.by_gap is None:
-            return np.asarray(growth_rates(self.cells, key, model.clock.unit))
+            rates = np.asarray(growth_rates(self.cells, key, model.clock.unit))
+            return rates if self.rows is None else rates[self.rows]
         # New cells take the rate of the region that they are in, as do all if it was inferred.
         return model.growth_map(model.units.to_inner(self.states)).numpy() / model.units.period
 

@@ -28,6 +28,7 @@ from ..cells.prepared import Prepared, without_empty
 from ..cells.projection import Projection
 from ..cells.rates import MOSTLY, growth_record
 from ..cells.times import TIME_LIMIT, Clock
+from .barrier import Barrier, barrier_of
 from .batches import Snapshots, snapshots_of
 from .bridges import Bridges, bridges_of
 from .knowledge import INFER, Knowledge, Rules, rules_for
@@ -95,6 +96,7 @@ class Task:
     data: Snapshots
     bridges: Bridges | None
     lineage: Lineage | None
+    barrier: Barrier | None
     seed: int
     n_threads: int
     device: str
@@ -105,6 +107,7 @@ class Task:
         data = self.data
         mates = self.lineage.arrays if self.lineage else ()
         pairs = [self.bridges.pairs] if self.bridges else []
+        pairs += [self.barrier.closed, self.barrier.codes] if self.barrier else []
         settings = self.seed, data.units.times.tolist(), device.type
         text = ", ".join([data.recipe.signature(), *map(repr, settings)])
         identity = digest(f"({text})", *data.x, *data.rates, *mates, *pairs, *data.tables)
@@ -150,6 +153,7 @@ class Plan:
     data: Snapshots
     bridges: Bridges | None
     lineage: Lineage | None
+    barrier: Barrier | None
     settings: dict[str, Any]
     projection: Projection
     clock: Clock
@@ -162,7 +166,15 @@ class Plan:
         n_threads = 1 if small and recipe.plain_steps else torch.get_num_threads()
         file = None if checkpoint is None else f"{Path(checkpoint).expanduser().absolute()}{suffix}"
         return Task(
-            self.data, self.bridges, self.lineage, seed, n_threads, str(device), file, verbose
+            self.data,
+            self.bridges,
+            self.lineage,
+            self.barrier,
+            seed,
+            n_threads,
+            str(device),
+            file,
+            verbose,
         )
 
     def model(self, results: Sequence[Trained]) -> Model:
@@ -243,4 +255,5 @@ def plan_for(adata: AnnData, recipe: Recipe, knowledge: Knowledge) -> Plan:
     lineage = None if clones is None else lineage_of(clones, cells.states, cells.times, data)
     data, bridges = _coupled(data, rules, clones)
     settings = {"recipe": asdict(data.recipe), **settings}
-    return Plan(data, bridges, lineage, settings, projection, cells.clock, reference)
+    barrier = None if rules is None else barrier_of(data, rules)
+    return Plan(data, bridges, lineage, barrier, settings, projection, cells.clock, reference)

@@ -31,7 +31,7 @@ from ..potential import Potential
 
 # %% ../../nbs/library/landscape/unbalanced.ipynb #990790f8
 _CLUSTER_CELLS = 80
-_PRICE, _BLUR = 0.25, 0.1  # as shares of the mean regret
+_CLUSTER_PRICE, _TYPE_PRICE, _BLUR = 0.25, 0.05, 0.1  # as shares of the mean regret
 _ROUNDS = 200
 _LEAST_RATIO = 0.02
 
@@ -48,10 +48,12 @@ def _summed(values: Tensor, group: Tensor) -> Tensor:
     return values.new_zeros(int(group.max()) + 1, *values.shape[1:]).index_add_(0, group, values)
 
 
-def settled_shares(cost: Tensor, allowed: Tensor, due: Tensor, takes: Tensor) -> Tensor:
+def settled_shares(
+    cost: Tensor, allowed: Tensor, due: Tensor, takes: Tensor, price: float
+) -> Tensor:
     """Each cluster's share. `cost` and `allowed` are clusters x later cells."""
     regret = float((cost - cost.amin(dim=0)).mean()) or 1.0
-    tau, epsilon = _PRICE * regret, _BLUR * regret
+    tau, epsilon = price * regret, _BLUR * regret
     appeal = (due.log()[:, None] - cost / epsilon).masked_fill(~allowed, -torch.inf)
     discount = torch.zeros_like(due)
     for _ in range(_ROUNDS):
@@ -68,7 +70,8 @@ def _ratios(
     centres = _summed(x, cluster) / cluster.bincount()[:, None]
     cost = half_squared_distances(centres[None], y[None])[0]
     due = _summed(gives, cluster)
-    shares = settled_shares(cost, _summed(allowed.float(), cluster) > 0, due, takes)
+    price = _CLUSTER_PRICE if infer else _TYPE_PRICE
+    shares = settled_shares(cost, _summed(allowed.float(), cluster) > 0, due, takes, price)
     ratios = (shares / due)[cluster]
     if infer:
         return ratios
@@ -143,17 +146,15 @@ def with_inferred_growth(data: Snapshots, bridges: Bridges) -> tuple[Snapshots, 
 def gap_by_gap(
     network: Potential, data: Snapshots, bridges: Bridges, generator: torch.Generator
 ) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
-    """Like chapter 4's `roll_out`, but from the earlier to the later cells of each gap's pairs."""
+    """Like chapter 4's `roll_out`, but along each gap's pairs: the paths' starts, their ends, and later cells."""
     drift, noise = network.drift(), gaussian(generator)
     for i, grid in enumerate(data.grids):
         if i in data.anchors:
             gap = data.anchors.index(i)
-            x = bridges.ends(data, gap, 0, generator)
+            starts = bridges.batch(data, gap, 0, generator)
+            x = bridges.cells[starts]
         x = last(euler_maruyama(drift, x, grid, data.sigma, noise))
-        thin = i + 1 not in data.anchors
-        y = (
-            data.x[i + 1][data.draw(i + 1, generator)]
-            if thin
-            else bridges.ends(data, gap, 1, generator)
-        )
-        yield torch.ones_like(x[..., 0]), x, y
+        if i + 1 in data.anchors:
+            yield starts, x, bridges.cells[bridges.batch(data, gap, 1, generator)]
+        else:
+            yield starts, x, data.x[i + 1][data.draw(i + 1, generator)]

@@ -27,7 +27,7 @@ from ..landscape.model import Models, models_of
 from .canvas import Canvas, literal
 
 # %% ../../nbs/library/pl/explorer.ipynb #e6d13ca0
-_N_CELLS = 100  # in each of ten replicates
+_N_CELLS = 100  # in each of ten draws
 _DOTS = 400
 _STRAYED = 0.1  # the share of paths, beyond the control's, that may leave the data unremarked
 

@@ -21,7 +21,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from ..analysis.diagnosis import CHECKS, type_shares
-from ..analysis.gene_trends import expression_along
+from ..analysis.trends import expression_along
 from ..base.checks import lookup
 from ..base.messages import listing, spelt
 from ..landscape.model import Models, one_model

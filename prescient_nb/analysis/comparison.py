@@ -87,7 +87,7 @@ def _arm(cells: AnnData, span: np.ndarray, recipe: Recipe, knowledge: Knowledge,
 
 def _shares(model: Model, first: list[AnnData], until: float, seed: int) -> np.ndarray:
     """Series x fates. Each series' landscape takes the first cells of one series."""
-    shares = []
+    shares: list[np.ndarray] = []
     for series, cells in zip(model.opinions(), cycle(first), strict=False):
         starts = starts_of(series, cells, None, until, 1, seed)
         drawn = evenly_from(np.zeros(cells.n_obs, int), _PATHS, seed)

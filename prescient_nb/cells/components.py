@@ -23,6 +23,7 @@ from .variable_genes import CELL_CYCLE_MARKERS, follows_cycle, most_variable
 
 # %% ../../nbs/library/cells/components.ipynb #1533b05b
 _GENE_LIMIT = 10_000  # the covariance matrix takes 1.2 GB at this size
+_FEW_CELLS_RATIO = 4
 _NO_VARIANCE = 1e-6  # a smaller share of the first component's is rounding error
 
 
@@ -68,11 +69,22 @@ def principal_axes(
 ) -> np.ndarray:  # W, genes x components
     """The directions in which the centred genes vary most."""
     n_genes = len(columns)
-    covariance = np.zeros((n_genes, n_genes), np.float32, order="F")
-    for _, y in expression.z_scores(columns, mean, divisor):
-        linalg.blas.ssyrk(1, y.T, beta=1, c=covariance, lower=True, overwrite_c=True)  # adds YᵀY
-    largest = [max(n_genes - n_pcs, 0), n_genes - 1]
-    variance, W = linalg.eigh(covariance.astype(float), subset_by_index=largest, overwrite_a=True)
+    blocks = (y for _, y in expression.z_scores(columns, mean, divisor))
+    if (
+        expression.X.shape[0] < n_genes / _FEW_CELLS_RATIO
+    ):  # the cells are then smaller than the covariance
+        _, spread, axes = linalg.svd(np.concatenate(list(blocks), dtype=float), full_matrices=False)
+        variance, W = spread[:n_pcs][::-1] ** 2, axes[:n_pcs][::-1].T
+    else:
+        covariance = np.zeros((n_genes, n_genes), np.float32, order="F")
+        for y in blocks:
+            linalg.blas.ssyrk(
+                1, y.T, beta=1, c=covariance, lower=True, overwrite_c=True
+            )  # adds YᵀY
+        largest = [max(n_genes - n_pcs, 0), n_genes - 1]
+        variance, W = linalg.eigh(
+            covariance.astype(float), subset_by_index=largest, overwrite_a=True
+        )
     W = W[:, variance > _NO_VARIANCE * variance[-1]][:, ::-1]
     return W * np.sign((W**3).sum(axis=0) + 1e-12)  # a fixed sign, whatever the genes' order
 

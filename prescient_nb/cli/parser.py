@@ -9,6 +9,7 @@ __all__ = ['parser', 'main']
 import argparse
 import sys
 from collections.abc import Sequence
+from io import TextIOWrapper
 
 # %% ../../nbs/library/cli/parser.ipynb #ca22e2fe
 def _pair(text: str) -> tuple[str, str]:
@@ -26,38 +27,72 @@ def parser() -> argparse.ArgumentParser:
     demo = commands.add_parser("demo", help="run on synthetic data, and compare with the truth")
     demo.add_argument("--out", default="demo-output", help="folder for the figure")
 
-    add = commands.add_parser("run", help="run on your own data").add_argument
-    add("data", metavar="DATA", help="h5ad file, 10x folder or h5 file, or csv or tsv table")
+    run = commands.add_parser("run", help="run on your own data, and write a report")
+    add = run.add_argument
+    add(
+        "data",
+        nargs="+",
+        metavar="DATA",
+        help="a file or 10x folder; a folder of samples; or several, each as PATH or NAME=PATH",
+    )
     add("--time", required=True, metavar="COL", help="column with each cell's time")
-    add("--label", required=True, metavar="COL", help="column with cell types")
+    add("--label", metavar="COL", help="column with cell types (default: clusters)")
     add("--out", required=True, metavar="DIR", help="folder for the results")
+    add("--overwrite", action="store_true", help="replace earlier results in the folder")
+
+    add = run.add_argument_group("reading").add_argument
+    add("--samples", metavar="FILE", help="table with a row for each sample")
     add("--metadata", metavar="FILE", help="table with a row for each cell")
     add("--cell-key", metavar="COL", help="the metadata's column of cell names")
-    add("--drop-unlisted", action="store_true", help="leave out cells that the metadata lacks")
+    add(
+        "--drop-unlisted",
+        action="store_true",
+        help="leave out cells and samples that those tables lack",
+    )
+    add("--cells-in", choices=["rows", "columns"], help="where a text table has its cells")
+
+    add = run.add_argument_group("preparing").add_argument
     add("--layer", help="layer that holds the expression")
     add("--use-rep", metavar="KEY", help="entry of obsm to use as the state")
+    add("--batch", metavar="COL", help="column with batches, whose offsets are removed")
     add("--gene-key", metavar="COL", help="column of var with gene symbols")
     add("--normalize", choices=["auto", "depth-log1p", "log1p", "none"], default="auto")
     add("--scale", action="store_true", help="z-score each gene; implied by --preset paper")
     add("--n-pcs", type=int, default=50, metavar="N", help="dimensions of the state (default: 50)")
+    add("--n-clusters", type=int, default=8, metavar="N", help="without --label (default: 8)")
     add("--time-unit", help="minute, hour, day or week")
     add("--time-map", nargs="+", type=_pair, default=[], metavar="LABEL=TIME")
+    add("--time-bins", type=int, metavar="N", help="cut the times into N snapshots; 0 for never")
+
+    add = run.add_argument_group("fitting and predicting").add_argument
     add(
         "--growth",
         default="auto",
         metavar="SOURCE",
-        help="'genes', 'clones:COL', a column of rates, or 'none' (default: the column 'growth', if any)",
+        help="'genes', 'clones:COL', 'infer', a column of rates, or 'none' (default: the column 'growth', if any)",
     )
+    add("--terminal", nargs="+", default=[], metavar="TYPE", help="types that become no other")
+    add(
+        "--forbidden",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("FROM", "TO"),
+        help="a change that cannot happen; may be repeated",
+    )
+    add("--arrivals", nargs="*", metavar="TYPE", help="types whose parents were not sampled")
+    add("--replicate", metavar="COL", help="column with biological replicates")
     add("--preset", choices=["default", "paper"], default="default")
     add("--steps", type=int, metavar="N", help="training steps")
-    add("--n-paths", type=int, default=200, metavar="N", help="paths from each cell (default: 200)")
+    add("--n-paths", type=int, metavar="N", help="paths from each cell (default: as in pn.fates)")
     add("--seed", type=int, default=0)
-    add("--overwrite", action="store_true", help="replace earlier results in the folder")
     return top
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
+    if isinstance(sys.stdout, TextIOWrapper):  # some consoles have no letter for a "β cell"
+        sys.stdout.reconfigure(errors="backslashreplace")
     arguments = parser().parse_args(argv)
     from prescient_nb.cli.pipeline import demo, run
 
@@ -69,6 +104,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (ValueError, KeyError, OSError) as error:
         message = error.args[0] if isinstance(error, KeyError) else error
         print(f"prescient-nb: {message}", file=sys.stderr)
+        return 1
+    except (MemoryError, RuntimeError) as error:
+        if isinstance(error, RuntimeError) and "memory" not in str(error):  # torch's kind
+            raise
+        print("prescient-nb: out of memory. Use fewer cells, or a larger machine.", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("prescient-nb: interrupted. The same command resumes the fit.", file=sys.stderr)

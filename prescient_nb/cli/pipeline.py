@@ -6,8 +6,12 @@
 __all__ = ['run', 'demo']
 
 # %% ../../nbs/library/cli/pipeline.ipynb #fd2fcff4
-import os
+import warnings
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from importlib.metadata import version
+from io import StringIO
 from pathlib import Path
 from typing import Any
 
@@ -15,34 +19,75 @@ import pandas as pd
 from anndata import AnnData
 
 import prescient_nb as pn
+from ..analysis.diagnosis import in_words
 from ..base.checks import check_count
-from ..base.messages import listing
 from ..base.storage import replacing
-from ..io.tables import write_csv
+from ..cells.expression import subset
+from ..cells.labels import add_clusters
+from .report import Results
+from .results_folder import results_folder, write_results
 from ..landscape.model import Model
-from ..pl.overview import checks_figure, demo_figure, run_figure
+from ..pl.overview import demo_figure, png
 
-# %% ../../nbs/library/cli/pipeline.ipynb #f93aa559
-_RESULTS = ("run.model", "fates.csv", "overview.png", "diagnosis.csv", "diagnosis.png")
+# %% ../../nbs/library/cli/pipeline.ipynb #e1a6b43d
+@contextmanager
+def _noted(notes: list[str]) -> Iterator[None]:
+    """Keep what is printed or warned of, and show it too."""
+    said = StringIO()
+    with warnings.catch_warnings(record=True) as raised:
+        try:
+            with redirect_stdout(said):
+                yield
+        finally:
+            own = [f"Warning: {each.message}" for each in raised if each.category is UserWarning]
+            for line in [*said.getvalue().splitlines(), *dict.fromkeys(own)]:
+                print(line)
+                notes.append(line)
 
 
-def _folder(path: str, overwrite: bool) -> Path:
-    folder = Path(path).expanduser()
-    if taken := [name for name in _RESULTS if (folder / name).exists() and not overwrite]:
-        raise ValueError(
-            f"{path} already has {listing(taken)}. Choose another --out, or pass --overwrite."
+def _sources(paths: list[str]) -> Any:
+    """One path, a list, or a dict if each is given as NAME=PATH."""
+    if all("=" in path and not Path(path).expanduser().exists() for path in paths):
+        named = dict(path.split("=", 1) for path in paths)
+        if len(named) < len(paths):
+            raise ValueError("Two samples have the same name. Give each NAME=PATH its own.")
+        return named
+    return paths if len(paths) > 1 else paths[0]
+
+
+def _prepare(adata: AnnData, a: Namespace) -> None:
+    bins = a.time_bins or "auto"
+    pn.prepare(
+        adata,
+        a.time,
+        a.label,
+        layer=a.layer,
+        use_rep=a.use_rep,
+        batch_key=a.batch,
+        gene_key=a.gene_key,
+        n_pcs=a.n_pcs,
+        normalize={"depth-log1p": True, "none": False}.get(a.normalize, a.normalize),
+        scale=a.scale or a.preset == "paper" or "auto",
+        time_unit=a.time_unit,
+        time_map=dict(a.time_map),
+        time_bins=None if a.time_bins == 0 else bins,
+    )
+    if a.label is None:
+        add_clusters(adata, a.n_clusters)
+        print(
+            "No --label was given, so the cell types are k-means clusters, numbered from early to late."
         )
-    if folder.is_file():
-        raise ValueError(f"--out must be a folder, but {path} is a file.")
-    folder.mkdir(parents=True, exist_ok=True)
-    if not os.access(folder, os.W_OK):
-        raise PermissionError(f"Cannot write in {path}. Choose another --out.")
-    return folder
 
 
-def _save(figure: Any, path: Path) -> None:
-    with replacing(path) as draft:
-        figure.savefig(draft, dpi=130)
+def _growth_key(adata: AnnData, source: str) -> str | None:
+    """Estimate growth if that is asked for, and name it for `fit`."""
+    if source == "genes":
+        pn.estimate_growth(adata)
+    elif source.startswith("clones:"):
+        pn.clonal_growth(adata, source.removeprefix("clones:"))
+    else:
+        return None if source == "none" else source
+    return "growth"
 
 
 def _fit(adata: AnnData, **options: Any) -> Model:
@@ -50,69 +95,72 @@ def _fit(adata: AnnData, **options: Any) -> Model:
     if model.status == "interrupted":
         raise KeyboardInterrupt
     print(model)
-    print(f"Classifier: macro-F1 {model.classifier.macro_f1:.2f} on held-out cells.")
     return model
+
+
+def _results(model: Model, adata: AnnData, a: Namespace, notes: list[str]) -> Results:
+    pn.annotate(model, adata, n_paths=a.n_paths, seed=a.seed)
+    fates = adata.obsm["prescient_fates"].set_axis(model.reference.labels, axis=1)
+    earlier = subset(adata, model.times_of(adata) < model.times[-1])
+    fitted = dict(model.settings)
+    settings = {
+        "command": {name: value for name, value in vars(a).items() if name != "command"},
+        "fit": {**fitted.pop("recipe"), **fitted},
+        "versions": {name: version(name) for name in ("prescient-nb", "anndata", "numpy", "torch")},
+    }
+    checks = pn.diagnose(model, adata, seed=a.seed)
+    transitions = pn.transitions(model, earlier, seed=a.seed)
+    return Results(model, adata, fates, checks, transitions, settings, notes)
 
 
 def run(arguments: Namespace) -> None:
     """Read, prepare, estimate growth, fit and predict, as `prescient-nb run` was asked to."""
-    a = arguments
-    check_count(n_paths=a.n_paths)
-    folder = _folder(a.out, a.overwrite)
-    adata = pn.read(a.data, a.metadata, cell_key=a.cell_key, drop_unlisted=a.drop_unlisted)
-    pn.prepare(
-        adata,
-        a.time,
-        a.label,
-        layer=a.layer,
-        use_rep=a.use_rep,
-        gene_key=a.gene_key,
-        n_pcs=a.n_pcs,
-        normalize={"depth-log1p": True, "none": False}.get(a.normalize, a.normalize),
-        scale=a.scale or a.preset == "paper" or "auto",
-        time_unit=a.time_unit,
-        time_map=dict(a.time_map),
-    )
-    growth_key = {"none": None, "genes": "growth"}.get(a.growth, a.growth)
-    if a.growth == "genes":
-        pn.estimate_growth(adata)
-    elif a.growth.startswith("clones:"):
-        pn.clonal_growth(adata, a.growth.removeprefix("clones:"))
-        growth_key = "growth"
-
+    a, notes = arguments, list[str]()
+    check_count(n_paths=1 if a.n_paths is None else a.n_paths, n_clusters=a.n_clusters)
+    folder = results_folder(a.out, a.overwrite)
     checkpoint = folder / "fit.checkpoint"
-    steps = {} if a.steps is None else {"steps": a.steps}
-    model = _fit(
-        adata, seed=a.seed, growth_key=growth_key, preset=a.preset, checkpoint=checkpoint, **steps
-    )
+    with _noted(notes):
+        adata = pn.read(
+            _sources(a.data),
+            a.metadata,
+            samples=a.samples,
+            cell_key=a.cell_key,
+            drop_unlisted=a.drop_unlisted,
+            cells_in=a.cells_in,
+        )
+        _prepare(adata, a)
+        growth_key = _growth_key(adata, a.growth)
+    with _noted(notes):
+        model = _fit(
+            adata,
+            seed=a.seed,
+            growth_key=growth_key,
+            preset=a.preset,
+            terminal=a.terminal,
+            forbidden=a.forbidden,
+            arrivals="auto" if a.arrivals is None else a.arrivals,
+            replicate_key=a.replicate,
+            checkpoint=checkpoint,
+            **({} if a.steps is None else {"steps": a.steps}),
+        )
     if model.status == "diverged":
         checkpoint.unlink()
         raise ValueError("The fit diverged, so no results were written. Try the default preset.")
-    first = adata[model.times_of(adata) == model.times[0]]
-    fates = pn.fates(model, first, n_paths=a.n_paths, seed=a.seed)
-    adata.obs[a.label] = adata.obs[a.label].astype("category")
-    checks = pn.diagnose(model, adata, seed=a.seed)
-    figures = {
-        "overview.png": run_figure(model, adata, first),
-        "diagnosis.png": checks_figure(checks),
-    }
 
-    model.save(folder / "run.model")
-    write_csv(fates.rename_axis("cell"), folder / "fates.csv")
-    write_csv(checks, folder / "diagnosis.csv")
-    for name, figure in figures.items():
-        _save(figure, folder / name)
-    for time, concerns in checks["concerns"][checks["concerns"] != ""].items():
-        print(f"Concerns about the fit at time {time}: {concerns}. See diagnosis.csv.")
+    results = _results(model, adata, a, notes)
+    write_results(results, folder)
     checkpoint.unlink()
-    print(f"Mean fate probabilities of the {first.n_obs:,} first cells:")
-    print(fates.mean().round(3).to_string())
-    print(f"Wrote {', '.join(_RESULTS)} in {a.out}.")
+    for concern in in_words(results.checks):
+        print(f"Concern: {concern}")
+    first = results.fates[results.times == model.times[0]]
+    print(f"Mean fate probabilities of the {len(first):,} first cells:")
+    print(first.mean().round(3).to_string())
+    print(f"Wrote the results in {a.out}. Open report.html first.")
 
-
+# %% ../../nbs/library/cli/pipeline.ipynb #46f933ad
 def demo(out: str) -> None:
     """The main job on synthetic data, with its predictions set against the known truth."""
-    folder = _folder(out, overwrite=True)
+    folder = results_folder(out, overwrite=True)
     print("Synthetic data: 9,000 cells whose progenitors choose between the types A and B.")
     print("A cells multiply faster, and the fit is given the true rates.")
     adata = pn.synthetic.branching(3000)
@@ -128,5 +176,6 @@ def demo(out: str) -> None:
         "r over cells": fates[["A", "B"]].corrwith(truth),
     }
     print(pd.DataFrame(summary).dropna(subset="r over cells").round(2).to_string())
-    _save(demo_figure(model, adata, first, fates["A"]), folder / "demo.png")
+    with replacing(folder / "demo.png") as draft:
+        draft.write_bytes(png(demo_figure(model, adata, first, fates["A"])))
     print(f"Wrote {folder / 'demo.png'}.")

@@ -6,6 +6,7 @@
 __all__ = ['Barrier', 'barrier_of']
 
 # %% ../../nbs/library/landscape/barrier.ipynb #9b6d4c0d
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,14 +14,17 @@ import torch
 from torch import Tensor
 
 from .batches import Snapshots
+from .bridges import Bridges
 from .knowledge import Rules
 from ..numerics.groups import evenly_from
 from ..numerics.regression import Regression, regress
 
-# %% ../../nbs/library/landscape/barrier.ipynb #12859960
+# %% ../../nbs/library/landscape/barrier.ipynb #510bdcfa
 _WEIGHT = 3.0
 _CELLS_OF_A_TYPE = 2000
 _STEPS = 200
+_STRAY = 0.1  # of all that leave the one type, and of all that enter the other
+_VOTERS, _BLUR = 20, 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,18 +44,36 @@ class Barrier:
         return -_WEIGHT * log_shares.logsumexp(dim=-1).mean(dim=1).sum()
 
 
-def barrier_of(data: Snapshots, rules: Rules) -> Barrier | None:
+def _strays(kinds: np.ndarray, n_types: int) -> np.ndarray:
+    """The changes of type that matter neither to the giver nor to the taker. `kinds` are 2 x pairs."""
+    flows = np.zeros((n_types + 1, n_types + 1))
+    np.add.at(flows, tuple(kinds), 1)
+    np.fill_diagonal(flows, 0)
+    strays = flows <= _STRAY * np.minimum.outer(flows.sum(axis=1), flows.sum(axis=0))
+    strays[-1] = False
+    np.fill_diagonal(strays, False)
+    return strays
+
+
+def _blur(x: Tensor) -> Tensor:
+    """The noise, for each dimension, that makes the network about as coarse as the vote."""
+    cells = x[:: math.ceil(len(x) / _CELLS_OF_A_TYPE)]
+    reach = torch.cdist(cells, cells).kthvalue(min(_VOTERS, len(cells))).values.median()
+    return _BLUR * reach / x.shape[1] ** 0.5
+
+
+def barrier_of(data: Snapshots, bridges: Bridges, rules: Rules) -> Barrier | None:
     """The barrier for these rules, if they close any way."""
-    closed = torch.from_numpy(~rules.allowed[:, :-1])
-    if not closed.any():
+    if rules.allowed.all():
         return None
-    codes = rules.codes[np.concatenate(data.rows)]
-    # Types are drawn equally often, so that a rare one has a border too.
-    rows = np.flatnonzero(codes >= 0)[evenly_from(codes[codes >= 0], _CELLS_OF_A_TYPE)]
-    kinds = torch.eye(closed.shape[1])[codes[rows]]
-    jitter = data.sigma * float(np.diff(data.knots).mean()) ** 0.5
-    types = regress(torch.cat(data.x)[rows], kinds, _STEPS, jitter)
+    n_types = len(rules.allowed) - 1
     joined = [series.rows[i] for series in data.each_series() for i in data.anchors]
-    return Barrier(
-        types, closed, torch.from_numpy(rules.codes[np.concatenate(joined)] % len(closed)).long()
+    codes = rules.codes[np.concatenate(joined)].astype(int) % (n_types + 1)
+    closed = ~rules.allowed | _strays(codes[bridges.pairs], n_types)
+    # Types are drawn equally often, so that a rare one has a border too.
+    named = np.flatnonzero(codes < n_types)
+    rows = named[evenly_from(codes[named], _CELLS_OF_A_TYPE)]
+    types = regress(
+        bridges.cells[rows], torch.eye(n_types)[codes[rows]], _STEPS, _blur(bridges.cells)
     )
+    return Barrier(types, torch.from_numpy(closed[:, :-1].copy()), torch.from_numpy(codes))

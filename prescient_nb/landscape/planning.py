@@ -255,5 +255,5 @@ def plan_for(adata: AnnData, recipe: Recipe, knowledge: Knowledge) -> Plan:
     lineage = None if clones is None else lineage_of(clones, cells.states, cells.times, data)
     data, bridges = _coupled(data, rules, clones)
     settings = {"recipe": asdict(data.recipe), **settings}
-    barrier = None if rules is None else barrier_of(data, rules)
+    barrier = barrier_of(data, bridges, rules) if rules and bridges else None
     return Plan(data, bridges, lineage, barrier, settings, projection, cells.clock, reference)

@@ -2,10 +2,17 @@ from .effect_plots import dose_response as dose_response
 from .effect_plots import groups as groups
 from .effect_plots import proportions as proportions
 from .effect_plots import volcano as volcano
+from .flow_plots import comparison as comparison
+from .flow_plots import sankey as sankey
+from .flow_plots import transitions as transitions
+from .gene_plots import gene_trends as gene_trends
+from .gene_plots import trend_heatmap as trend_heatmap
+from .maps import ancestors as ancestors
 from .maps import cells as cells
 from .maps import fate_map as fate_map
 from .maps import landscape as landscape
 from .maps import paths as paths
+from .maps import streams as streams
 from .time_plots import animation as animation
 from .time_plots import composition as composition
 from .time_plots import diagnosis as diagnosis

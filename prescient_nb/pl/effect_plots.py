@@ -6,7 +6,6 @@
 __all__ = ['dose_response', 'proportions', 'groups', 'volcano']
 
 # %% ../../nbs/library/pl/effect_plots.ipynb #7f9e0065
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -15,15 +14,9 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from ..base.checks import lookup
-from .canvas import axes, legend, literal, shown_types
+from .canvas import axes, by_fate, legend, literal
 
 # %% ../../nbs/library/pl/effect_plots.ipynb #ac50ed53
-def _by_fate(table: pd.DataFrame, fates: Any) -> Iterator[tuple[Any, pd.DataFrame, str]]:
-    labels, palette = list(table["fate"].unique()), table.attrs.get("colours", {})
-    for i in shown_types(fates, labels):
-        yield labels[i], table[table["fate"] == labels[i]], palette.get(labels[i], f"C{i}")
-
-
 def _final(table: pd.DataFrame, column: str) -> pd.DataFrame:
     lookup(table, column, "this table")
     return table[table["time"] == table["time"].max()]
@@ -59,7 +52,7 @@ def dose_response(table: pd.DataFrame, fates: Any = None, *, ax: Axes | None = N
     >>> pn.pl.dose_response(pn.dose_response(model, early, "Drva1", [-2, 2]))
     """
     ax, drawn = axes(ax), {}
-    for fate, rows, colour in _by_fate(_final(table, "dose"), fates):
+    for fate, rows, colour in by_fate(_final(table, "dose"), fates):
         drawn[fate] = colour
         numeric = pd.api.types.is_numeric_dtype(rows["dose"])
         rows = rows.sort_values("dose") if numeric else rows.astype({"dose": str})
@@ -94,7 +87,7 @@ def proportions(table: pd.DataFrame, fates: Any = None, *, ax: Axes | None = Non
     if table["time"].nunique() < 2 or table.duplicated(["fate", "time"]).any():
         raise ValueError("This plot needs one perturbation of one group, run with read_at='all'.")
     ax, drawn = axes(ax), {}
-    for fate, rows, colour in _by_fate(table, fates):
+    for fate, rows, colour in by_fate(table, fates):
         drawn[fate] = colour
         for arm, style in (("perturbed", "-"), ("control", "--")):
             share, half = rows[arm], rows[f"{arm}_ci"]
@@ -125,7 +118,7 @@ def groups(table: pd.DataFrame, fates: Any = None, *, ax: Axes | None = None) ->
     --------
     >>> pn.pl.groups(pn.perturb(model, adata[adata.obs.day < 6], "Drva1", by="day"))
     """
-    ax, parts = axes(ax), list(_by_fate(_final(table, "group"), fates))
+    ax, parts = axes(ax), list(by_fate(_final(table, "group"), fates))
     names, width = parts[0][1]["group"], 0.8 / len(parts)
     for i, (_, rows, colour) in enumerate(parts):
         x = np.arange(len(rows)) - 0.4 + (i + 0.5) * width
@@ -162,7 +155,7 @@ def volcano(table: pd.DataFrame, fate: Any, *, n_names: int = 6, ax: Axes | None
     >>> pn.pl.volcano(pn.screen(model, early, ["Drva1", "Drvb1"], n_background=0), "A")
     """
     ax = axes(ax)
-    label, rows, colour = next(_by_fate(_final(table, "hit"), fate))
+    label, rows, colour = next(by_fate(_final(table, "hit"), fate))
     x, y = rows["log2fc"], -np.log10(rows["q"].clip(lower=1e-30))
     ax.scatter(x, y, s=12, c=[colour if hit else "darkgrey" for hit in rows["hit"]])
     ax.set(xlabel=f"log2 fold change of {literal(label)}", ylabel="-log10 q")

@@ -21,9 +21,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from ..analysis.diagnosis import CHECKS, type_shares
+from ..analysis.transitions import observed_shares
 from ..analysis.trends import expression_along
 from ..base.checks import lookup
-from ..base.messages import listing, spelt
+from ..base.messages import listing
 from ..landscape.model import Models, one_model
 from .canvas import Canvas, axes, few_paths, legend, literal, shown_types
 from ..simulation import Trajectories, population
@@ -37,6 +38,8 @@ def composition(
     model: Models, adata: AnnData, fates: Any = None, *, seed: int = 0, ax: Axes | None = None
 ) -> Axes:
     """The share of each cell type over time: predicted from the first snapshot, and observed.
+
+    Types that the fit took as arrivals are left out of both.
 
     Parameters
     ----------
@@ -61,19 +64,13 @@ def composition(
     >>> pn.pl.composition(model, adata)
     """
     model = one_model(model)
-    adata, ax = model.with_reads(adata), axes(ax)
+    adata, ax = model.descended(adata), axes(ax)
     times, labels = model.times_of(adata), model.classifier.labels
     first = adata[times == times.min()]
     grid = np.union1d(np.linspace(times.min(), times.max(), _CURVE_TIMES), times)
     predict = partial(population, model, first, _CURVE_CELLS, seed=seed, verbose=False)
     predicted = np.array([type_shares(model, predict(until=time)) for time in grid])
-    types = pd.Categorical(lookup(adata.obs, model.settings["label_key"], "obs"))
-    known = {spelt(label): i for i, label in enumerate(labels)}
-    codes = np.array([*(known.get(spelt(name), -1) for name in types.categories), -1])[types.codes]
-    votes = np.eye(len(labels))[codes]
-    if (codes < 0).any():  # a cell with no label is named as the end of a path would be
-        votes[codes < 0] = model.classifier.predict(model.states_of(adata)[codes < 0])
-    observed = pd.DataFrame(votes).groupby(times).mean()
+    observed = observed_shares(model, adata)
     shown = shown_types(fates, labels)
     lines = []
     for i in shown:
@@ -89,6 +86,8 @@ def expression(
     model: Models, paths: Trajectories, gene: str, fates: Any = None, *, ax: Axes | None = None
 ) -> Axes:
     """A gene's decoded expression along paths, by the type that they end as: median and quartiles.
+
+    Decoding can show expression where none was measured. `gene_trends` draws measured values.
 
     Parameters
     ----------
@@ -125,8 +124,7 @@ def expression(
             ax.fill_between(middle.index, low, high, color=colour, alpha=0.2, lw=0)
             names.append(labels[i])
     legend(ax, lines, names, "ends as")
-    logged = model.projection.log or model.projection.kind == "logged"
-    unit = "log-normalised" if logged else "as given"
+    unit = model.projection.expression_unit
     ax.set(xlabel=literal(model.time_label), ylabel=f"{literal(gene)} (decoded, {unit})")
     return ax
 
@@ -141,6 +139,7 @@ _PANELS = {
         "agreement": "members agree",
         "growth weights": "effective size",
         "outside": "outside the data",
+        "conversion": "converted",
     },
 }
 
@@ -169,6 +168,11 @@ def training(model: Models, *, ax: Axes | None = None) -> Axes:
     ax.set(xlabel="rollout", ylabel="batch loss")
     legend(ax, lines, [f"{time:g}" for time in model.history], literal(model.time_label))
     return ax
+
+
+def _named(concern: str, table: pd.DataFrame) -> str:
+    types = CHECKS[concern].types(table)
+    return f"{concern} ({listing(types, 2)})" if types else concern
 
 
 def diagnosis(table: pd.DataFrame, *, ax: Sequence[Axes] | None = None) -> Sequence[Axes]:
@@ -209,10 +213,11 @@ def diagnosis(table: pd.DataFrame, *, ax: Sequence[Axes] | None = None) -> Seque
                 panel.plot(check.limits(table), "_--", color=line.get_color(), lw=1, label=label)
             if raised.any():
                 panel.plot(values[raised], "o", ms=12, mfc="none", mec="crimson", mew=1.5)
-                types = table["scarcest_type"][raised].unique() if concern == "missing type" else []
-                concerns.append(f"{concern} ({listing(types, 2)})" if len(types) else concern)
+                concerns.append(_named(concern, table))
         panel.set(xlabel=literal(table.attrs.get("time_label", "time")), ylabel=unit)
         panel.set_ylim(min(panel.get_ylim()[0], 0), 1.05 * panel.get_ylim()[1])
+        if "conversion" in lines and CHECKS["no parent"].raised(table).any():
+            concerns.append(_named("no parent", table))
         if concerns:
             title = fill(f"Concern: {', '.join(concerns)}", width=42)
             panel.set_title(literal(title), color="crimson", size=10)

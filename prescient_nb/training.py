@@ -30,7 +30,7 @@ from .landscape.model import Model
 from .landscape.optimiser import Run, optimise
 from .landscape.planning import Task, Trained, plan_for, seeds_of, train_each
 from .landscape.recipes import names_settings, recipe_for
-from .landscape.unbalanced import gap_by_gap
+from .landscape.relays import relay
 from .numerics.integrator import euler_maruyama, gaussian, last
 from prescient_nb.numerics.transport import (
     half_squared_distances,
@@ -162,13 +162,11 @@ def objective(
         return losses.sum(), losses.detach()
 
     if bridges and data.unbalanced:
-        legs = list(gap_by_gap(network, data, bridges, generator))
+        legs = list(relay(network, data, bridges, generator))
         total, losses = mismatch(
-            [Batch(torch.ones_like(x[..., 0]), x, y) for _, x, y in legs], data
+            [Batch(torch.ones_like(x[..., 0]), x, y) for *_, x, y in legs], data
         )
-        if barrier:
-            starts, ends, _ = (torch.cat(each, dim=1) for each in zip(*legs, strict=True))
-            total = total + barrier.cost(starts, ends)
+        total = total + barrier.cost(legs) if barrier else total
     else:
         total, losses = MISMATCH[recipe.preset](roll_out(network, data, generator), data)
     if lineage:  # clones know better than bridges, which favour short paths

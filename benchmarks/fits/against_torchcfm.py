@@ -9,13 +9,16 @@ import prescient_nb as pn
 from benchmarks.common import in_parallel, in_peer_environment, timed
 from benchmarks.fits.hidden_times import FOLDS, by_fold, time_course
 from prescient_nb.analysis.validation import fold_of
+from prescient_nb.landscape.knowledge import Knowledge
 from prescient_nb.landscape.recipes import Recipe
 from prescient_nb.numerics.transport import energy_distance, interpolate
 from prescient_nb.training import train
 
 
 def compare(name: str, time: float, seed: int) -> dict[str, float]:
-    planning, fold = timed(fold_of, time_course(name, time), time, 2000, seed, Recipe())
+    planning, fold = timed(
+        fold_of, time_course(name, time), time, 2000, seed, Recipe(), Knowledge()
+    )
     training, trained = timed(train, fold.plan.task(seed, "cpu", None, "", verbose=False))
     model = fold.plan.model([trained])
     data, rng = fold.plan.data, np.random.default_rng(seed)

@@ -11,19 +11,20 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from scipy.sparse.csgraph import shortest_path
 from torch import Tensor
 
 from .batches import Snapshots
 from .bridges import Bridges
 from .knowledge import Rules
+from .relays import Leg
 from ..numerics.groups import evenly_from
 from ..numerics.regression import Regression, regress
 
 # %% ../../nbs/library/landscape/barrier.ipynb #510bdcfa
-_WEIGHT = 3.0
+_WEIGHT = 2.0  # more would push the cells away from where they were seen
 _CELLS_OF_A_TYPE = 2000
 _STEPS = 200
-_STRAY = 0.1  # of all that leave the one type, and of all that enter the other
 _VOTERS, _BLUR = 20, 1.5
 
 
@@ -32,27 +33,20 @@ class Barrier:
     """The rules, in the form that rollouts need."""
 
     types: Regression
-    closed: Tensor  # Earlier x later types; the last row is for cells of none
+    closed: (
+        Tensor  # For one gap and for several: earlier x later types. The last row is for no type
+    )
     codes: Tensor  # The row for each of the bridges' cells
 
     def to(self, device: torch.device) -> "Barrier":
         return Barrier(*(each.to(device) for each in vars(self).values()))
 
-    def cost(self, starts: Tensor, x: Tensor) -> Tensor:
-        """For paths that began at these of the bridges' cells and are now at `x`, summed over members."""
-        log_shares = self.types(x)[0].masked_fill(self.closed[self.codes[starts]], -torch.inf)
-        return -_WEIGHT * log_shares.logsumexp(dim=-1).mean(dim=1).sum()
-
-
-def _strays(kinds: np.ndarray, n_types: int) -> np.ndarray:
-    """The changes of type that matter neither to the giver nor to the taker. `kinds` are 2 x pairs."""
-    flows = np.zeros((n_types + 1, n_types + 1))
-    np.add.at(flows, tuple(kinds), 1)
-    np.fill_diagonal(flows, 0)
-    strays = flows <= _STRAY * np.minimum.outer(flows.sum(axis=1), flows.sum(axis=0))
-    strays[-1] = False
-    np.fill_diagonal(strays, False)
-    return strays
+    def cost(self, legs: list[Leg]) -> Tensor:
+        """The mean over paths, summed over members."""
+        starts, carried, x, _ = (torch.cat(each, dim=1) for each in zip(*legs, strict=True))
+        closed = self.closed[carried.long(), self.codes[starts]]
+        allowed = self.types(x)[0].masked_fill(closed, -torch.inf).logsumexp(dim=-1)
+        return -_WEIGHT * allowed.mean(dim=1).sum()
 
 
 def _blur(x: Tensor) -> Tensor:
@@ -69,11 +63,13 @@ def barrier_of(data: Snapshots, bridges: Bridges, rules: Rules) -> Barrier | Non
     n_types = len(rules.allowed) - 1
     joined = [series.rows[i] for series in data.each_series() for i in data.anchors]
     codes = rules.codes[np.concatenate(joined)].astype(int) % (n_types + 1)
-    closed = ~rules.allowed | _strays(codes[bridges.pairs], n_types)
+    chained = rules.allowed.copy()
+    chained[:-1, :-1] = np.isfinite(shortest_path(rules.allowed[:-1, :-1].astype(float)))
+    closed = ~np.stack([rules.allowed, chained])[..., :-1]
     # Types are drawn equally often, so that a rare one has a border too.
     named = np.flatnonzero(codes < n_types)
     rows = named[evenly_from(codes[named], _CELLS_OF_A_TYPE)]
     types = regress(
         bridges.cells[rows], torch.eye(n_types)[codes[rows]], _STEPS, _blur(bridges.cells)
     )
-    return Barrier(types, torch.from_numpy(closed[:, :-1].copy()), torch.from_numpy(codes))
+    return Barrier(types, torch.from_numpy(closed), torch.from_numpy(codes))

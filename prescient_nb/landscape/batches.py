@@ -43,7 +43,7 @@ class Snapshots:
     trust: Tensor  # The weight in the loss of each snapshot after the first
     series: np.ndarray | None = None  # Series x rows of the AnnData, if there are replicates
     tables: tuple[Tensor, ...] = ()  # For each snapshot, the positions that each member may draw
-    unbalanced: bool = False  # Whether rollouts start afresh at each snapshot
+    unbalanced: bool = False  # Whether the rollouts are relays
 
     def to(self, device: torch.device) -> "Snapshots":
         if self.growth_map:

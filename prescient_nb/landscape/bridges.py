@@ -79,10 +79,10 @@ class Bridges:
         parts = a, b, self.knots[k], self.knots.diff()[k], s, (self.gains[picks] * (s - 0.5)).exp()
         return Crossing(*(part.view(*shape, -1) for part in parts))
 
-    def batch(self, data: Snapshots, gap: int, side: int, generator: torch.Generator) -> Tensor:
-        """Positions among `cells` of a batch of the earlier (0) or later (1) ends of one gap's pairs."""
+    def batch(self, data: Snapshots, gap: int, generator: torch.Generator) -> Tensor:
+        """2 x members x batch: the positions among `cells` of some of one gap's pairs."""
         picks = data.recipe.draw(self.pool_size, data.batch_size(0), generator)
-        return self.pairs[side, self.firsts + gap * self.pool_size + picks]
+        return self.pairs[:, self.firsts + gap * self.pool_size + picks]
 
 
 def _bends_of(data: Snapshots) -> Tensor:

@@ -44,8 +44,11 @@ def test_other_normalisation_is_handled_or_refused(model, adata, _counts):
     sc.pp.normalize_total(cells, target_sum=1e4)
     same_states(model, cells, adata)
     sc.pp.log1p(cells)
-    with pytest.raises(ValueError, match="look logged"):
-        pn.fates(model, cells)
+    same_states(model, cells, adata)
+    scaled = cells.copy()
+    sc.pp.scale(scaled)
+    with pytest.raises(ValueError, match="look scaled"):
+        pn.fates(model, scaled)
 
     pn.prepare(cells, "day", verbose=False)
     other = _counts.copy()

@@ -52,7 +52,7 @@ def test_prepared_cells_keep_their_state(stored):
     model = pn.fit(stored, steps=2)
     assert model.settings["growth_key"] == "growth" and model.recipe.growth_mode == "start"
     np.testing.assert_allclose(model.states_of(stored)[0], first, rtol=1e-6)
-    again = prepared(without_time(stored, 4)).projection  # as `validate` prepares it
+    again = prepared(without_time(stored, 4)[0]).projection  # as `validate` prepares it
     assert again.scale and again.depth
 
 

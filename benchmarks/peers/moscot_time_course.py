@@ -1,0 +1,60 @@
+"""Runs in the peers' environment: moscot and CellRank on a saved time course."""
+
+import json
+import sys
+import time
+from contextlib import contextmanager
+
+import anndata
+import cellrank as cr
+import matplotlib.pyplot as plt
+import numpy as np
+import scanpy as sc
+from moscot.problems.time import TemporalProblem
+
+folder, *genes = sys.argv[1:]
+adata, seconds = anndata.read_h5ad(f"{folder}/cells.h5ad"), {}
+adata.obs["day"] = adata.obs["day"].astype("category")
+sc.pp.normalize_total(adata)
+sc.pp.log1p(adata)
+plt.switch_backend("agg")
+
+
+@contextmanager
+def timing(name):
+    start = time.perf_counter()
+    yield
+    seconds[name] = time.perf_counter() - start
+    print(name, round(seconds[name], 1), flush=True)
+
+
+with timing("fit"):  # low rank, as its documentation advises for large data
+    problem = TemporalProblem(adata).prepare("day", joint_attr="X_state", a="descendants", b=None)
+    problem = problem.solve(rank=50, epsilon=0, initializer="rank2", gamma=100, scale_cost="mean")
+with timing("transitions"):
+    table = problem.cell_transition(2.0, 6.0, "cell_type", "cell_type", forward=True)
+with timing("ancestors"):
+    problem.pull(2.0, 6.0, data="cell_type", subset="A")
+with timing("fates"):
+    kernel = cr.kernels.RealTimeKernel.from_moscot(
+        problem, sparse_mode="percentile", sparsify_kwargs={"value": 99.9}
+    )
+    kernel.compute_transition_matrix(self_transitions="diagonal")
+    estimator = cr.estimators.GPCCA(kernel)
+    estimator.set_terminal_states(
+        adata.obs["cell_type"].where(adata.obs["day"] == 6).cat.remove_unused_categories()
+    )
+    estimator.compute_fate_probabilities(use_petsc=False, show_progress_bar=False, n_jobs=1)
+with timing("fate_genes"):
+    estimator.compute_lineage_drivers(lineages=["A"])
+adata.obs["time"] = adata.obs["day"].astype(float)
+with timing("gene_trends"):
+    for gene in genes:
+        for fate in "AB":
+            trend = cr.models.GAM(adata).prepare(gene, fate, time_key="time").fit()
+            trend.predict()
+            trend.confidence_interval()
+
+np.save(f"{folder}/fates.npy", np.asarray(estimator.fate_probabilities["A"]).ravel())
+with open(f"{folder}/seconds.json", "w", encoding="utf-8") as file:
+    json.dump(seconds, file)

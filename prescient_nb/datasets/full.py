@@ -41,7 +41,7 @@ def _weinreb() -> AnnData:
         )
     names = fetch("full/weinreb/gene_names.txt.gz")
     genes = pd.read_csv(names, header=None, dtype=str, na_filter=False)[0]
-    X = read_mtx(fetch("full/weinreb/normed_counts.mtx.gz"))
+    X = read_mtx(fetch("full/weinreb/normed_counts.mtx.gz")).tocsr()
     adata = AnnData(X, layout.obs, pd.DataFrame(index=genes.to_numpy()), obsm=dict(layout.obsm))
     adata.var_names_make_unique()
     return adata
@@ -49,7 +49,9 @@ def _weinreb() -> AnnData:
 
 def _veres() -> AnnData:
     counts = fetch("full/veres/processed_counts.tsv.gz")
-    adata = read(counts, fetch("full/veres/cell_metadata.tsv.gz"), drop_unlisted=True)
+    adata = read(
+        counts, fetch("full/veres/cell_metadata.tsv.gz"), drop_unlisted=True, verbose=False
+    )
     # Despite its name, CellWeek is the day of stage 5.
     adata.obs = pd.DataFrame(
         {"day": adata.obs["CellWeek"].astype(float), "cell_type": adata.obs["Assigned_cluster"]}

@@ -6,30 +6,44 @@
 __all__ = ['read_mtx']
 
 # %% ../../nbs/library/io/matrix_market.ipynb #1135b8f8
-import gzip
+from collections.abc import Iterator
+from io import BytesIO
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
+from scipy.io import mmread
+
+from .files import opened, parsing
 
 # %% ../../nbs/library/io/matrix_market.ipynb #7b46e93c
-_ENTRIES = 5_000_000  # at a time
+_PIECE = 2**24  # bytes of text
 
 
-def read_mtx(path: Path) -> sparse.csr_matrix:
-    """A gzipped Matrix Market file, in single precision."""
-    with gzip.open(path, "rt") as file:
-        header = next(line for line in file if not line.startswith("%"))
-        n_rows, n_columns, n = map(int, header.split())
+def _pieces(file: Any) -> Iterator[tuple[bytes, int]]:
+    """Runs of whole lines, and how many lines each has."""
+    while piece := (file.read(_PIECE) + file.readline()).rstrip():
+        yield piece, np.count_nonzero(np.frombuffer(piece, np.uint8) == ord("\n")) + 1
+
+
+def read_mtx(path: Path) -> sparse.coo_matrix:
+    """A Matrix Market file, gzipped or not, in single precision."""
+    with parsing(path, "a Matrix Market file"), opened(path) as file:
+        banner = file.readline().replace(b"integer", b"real")
+        if b"general" not in banner or b"coordinate" not in banner:
+            whole = mmread(BytesIO(banner + file.read()), spmatrix=False)
+            return sparse.coo_matrix(whole, dtype=np.float32)
+        sizes = next(line for line in file if line.strip() and not line.startswith(b"%"))
+        n_rows, n_columns, n = map(int, sizes.split())
         i, j, values = (np.empty(n, kind) for kind in (np.int32, np.int32, np.float32))
         done = 0
-        for chunk in pd.read_csv(file, sep=r"\s+", header=None, chunksize=_ENTRIES):
-            here = slice(done, done + len(chunk))
-            i[here], j[here], values[here] = chunk[0] - 1, chunk[1] - 1, chunk[2]
-            done = here.stop
-    if done != n:
-        raise ValueError(
-            f"{path} should have {n:,} entries, but has {done:,}. Delete it, and try again."
-        )
-    return sparse.csr_matrix((values, (i, j)), (n_rows, n_columns))
+        for piece, lines in _pieces(file):
+            text = b"%b%d %d %d\n%b\n" % (banner, n_rows, n_columns, lines, piece)
+            here, done = slice(done, done + lines), done + lines
+            if done <= n:
+                part = mmread(BytesIO(text), spmatrix=False)
+                i[here], j[here], values[here] = part.row, part.col, part.data
+        if done != n:
+            raise ValueError(f"it should have {n:,} entries, but has {done:,}")
+    return sparse.coo_matrix((values, (i, j)), (n_rows, n_columns))

@@ -8,28 +8,37 @@ __all__ = ['TIME_WORDS', 'typed', 'storable', 'Annotations', 'read_annotations']
 # %% ../../nbs/library/io/columns.ipynb #a4a1a66c
 import os
 import re
+import unicodedata
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
+from ..base.messages import spelt
 from .files import existing
 from .tables import MISSING, read_text, to_numbers
 
 # %% ../../nbs/library/io/columns.ipynb #cde9181e
 TIME_WORDS = r"days?|time(?:.?point)?|hours?|weeks?|minutes?|age|[hd]p[fic]"
 _QUANTITY = rf"{TIME_WORDS}|pseudotime|rate|growth|score"
-_NAME = r"(?:sub)?clusters?|clones?|lineage|type|label|barcode|sample|id|leiden|louvain"
+_NAME = r"(?:sub|cell)?(?:cluster|clone|lineage|type|label)s?|barcode|sample|id|leiden|louvain"
+_LARGEST_EXACT = 2**53  # whole number that a float can hold
 _TELLING = re.compile(rf"(?<![a-z])(?:({_QUANTITY})|{_NAME})(?![a-z])")
 
 
 def _are_names(title: str, text: pd.Series, numbers: pd.Series) -> bool:
     """Whether numerals would lose their meaning as numbers."""
-    if not numbers.abs().max() < 2**53:
+    if not numbers.abs().max() < _LARGEST_EXACT:
         return True
     if words := _TELLING.findall(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", title).lower()):
         return not words[-1] and not text.str.fullmatch(r"0|-?[1-9]\d*").all()
     merged = numbers.nunique() < text.nunique() and not text.str.startswith("-").any()
     return merged or text.str.match(r"0\d").any()
+
+
+def _plain(label: str) -> str:
+    """One spelling for labels that look the same."""
+    return unicodedata.normalize("NFC", label).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def typed(column: pd.Series, decimal: str = ".") -> pd.Series:
@@ -40,7 +49,9 @@ def typed(column: pd.Series, decimal: str = ".") -> pd.Series:
         return column.astype(float)
     numbers = to_numbers(column, decimal)
     if numbers[given].isna().any() or _are_names(str(column.name), column[given], numbers[given]):
-        return column.astype("category")
+        return column.map({text: _plain(text) for text in column[given].unique()}).astype(
+            "category"
+        )
     return numbers
 
 # %% ../../nbs/library/io/columns.ipynb #56168b7c
@@ -57,25 +68,41 @@ class Annotations:
     """A table of cells or samples, without repeated rows."""
 
     text: pd.DataFrame
-    values: pd.DataFrame
+    decimal: str = "."
+    given: pd.DataFrame | None = None  # The user's DataFrame, whose types are kept
+
+    def values(self, rows: np.ndarray) -> pd.DataFrame:
+        """These rows, as they go into obs."""
+        used, rows = np.unique(rows, return_inverse=True)
+        if self.given is None:
+            columns = {name: typed(x, self.decimal) for name, x in self.text.iloc[used].items()}
+            return storable(pd.DataFrame(columns)).iloc[rows]
+        table = storable(self.given.iloc[used])
+        for name in table.select_dtypes("category"):
+            table[name] = table[name].cat.remove_unused_categories()
+        return table.iloc[rows]
+
+    def without(self, title: str) -> "Annotations":
+        """The table less one column."""
+        given = None if self.given is None else self.given.drop(columns=title)
+        return Annotations(self.text.drop(columns=title), self.decimal, given)
 
 
 def read_annotations(source: str | os.PathLike | pd.DataFrame) -> Annotations:
     """A file or a DataFrame, whose index counts as a column unless it just numbers the rows."""
+    given, decimal = None, "."
     if isinstance(source, pd.DataFrame):
         spare = isinstance(source.index, pd.RangeIndex) or source.index.name in source.columns
         spare |= source.index.name is None and source.index.dtype.kind == "i"
-        values = source.reset_index(drop=spare).rename(columns=str)
-        text = _as_text(values)
+        given = source.reset_index(drop=spare).rename(columns=str)
+        text = given.astype(object).map(
+            lambda value: "" if pd.isna(value) else spelt(value).strip()
+        )
     else:
         text, decimal = read_text(existing(source))
-        values = pd.DataFrame({name: typed(column, decimal) for name, column in text.items()})
     if text.empty:
         raise ValueError("The table of cells or samples is empty. Give it a row for each.")
     first = ~text.duplicated()
-    text, values = text[first].reset_index(drop=True), values[first].reset_index(drop=True)
-    return Annotations(text, storable(values).set_axis(text.columns, axis=1))
-
-
-def _as_text(values: pd.DataFrame) -> pd.DataFrame:
-    return values.astype(object).map(lambda value: "" if pd.isna(value) else str(value).strip())
+    return Annotations(
+        text[first].reset_index(drop=True), decimal, None if given is None else given[first]
+    )

@@ -7,19 +7,17 @@ __all__ = ['GENE_ID', 'read_expression_table']
 
 # %% ../../nbs/library/io/expression_tables.ipynb #fce69944
 import re
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
-from scipy import sparse
 
 from ..base.messages import listing
 from ..gene_sets import gene_set, match_genes
 from .columns import TIME_WORDS, storable, typed
 from .metadata import stems
-from .tables import MISSING, read_numbers
+from .tables import GENE_TITLE, MISSING, Numbers, no_expression, read_numbers
 
 # %% ../../nbs/library/io/expression_tables.ipynb #01723d1b
 GENE_ID = r"ENS[A-Z]*G\d|FBgn\d|WBGene\d|AT[1-5CM]G\d{5}"
@@ -46,8 +44,7 @@ def _cells_in(path: Path, rows: pd.DataFrame, columns: pd.DataFrame, listed: set
         return "rows" if lead > 0 else "columns"
     if abs(lead := _like_cells(rows) - _like_cells(columns)) > _TELLING_SHARE:
         return "rows" if lead > 0 else "columns"
-    titles = " ".join(rows.columns).lower()
-    if re.search("gene|symbol|feature", titles):
+    if re.search(GENE_TITLE, " ".join(rows.columns)):
         return "columns"
     if re.search("cell|barcode", rows.columns[0].lower()) and columns.shape[1] == 1:
         return "rows"
@@ -62,45 +59,57 @@ _SUMMARY = (
     r"__\w+|N_(?:unmapped|multimapping|noFeature|ambiguous)|no_feature|ambiguous|too_low_aQual"
     r"|not_aligned|alignment_not_unique|(?:grand |sub)?totals?(?:[ _.]\w+)?:?|sum|mean|average"
 )
-_DESCRIPTION = (
-    rf"{TIME_WORDS}|time[ _.]\w+|pseudotime|stage|batch|sample|rep(?:licate)?|condition|clone|label"
-    r"|(?:seurat_)?clusters?|cell.?type|growth|nCount_\w+|nFeature_\w+|n_counts|n_genes|percent.mt"
-    r"|chr|start|end|(?:gene.?)?length|entrez\w*|(?:cell|gene)(?:.?id)?|barcode"
+_DESCRIPTION = re.compile(
+    rf"(?i){TIME_WORDS}|time[ _.][a-z]+|pseudotime|stage|batch|sample|condition|clone|label|growth"
+    r"|replicate|(?-i:rep)"  # Rep is a gene of the fly
+    r"|(?:seurat_|sub)?clusters?|leiden|louvain|cell.?type|(?:cell|gene)(?:.?(?:id|name))?|barcode"
+    r"|nCount_\w+|nFeature_\w+|n_counts|n_genes|percent.mt"
+    r"|chr|chromosome|start|end|strand|(?:gene.?)?(?:length|symbol)|description|entrez\w*"
 )
 
 
-def _without_extras(
-    X: sparse.csr_matrix, rows: pd.DataFrame, columns: pd.DataFrame, notes: list[str]
-) -> tuple[sparse.csr_matrix, pd.DataFrame, pd.DataFrame]:
+def _without_extras(table: Numbers, notes: list[str]) -> Numbers:
     """The table without rows that sum or describe the columns."""
-    names = rows.iloc[:, 0]
+    names = max((label for _, label in table.rows.items()), key=pd.Series.nunique)
     summary = names.str.fullmatch(_SUMMARY, case=False).to_numpy(bool)
-    description = names.str.fullmatch(_DESCRIPTION, case=False).to_numpy(bool, copy=True)
-    description[:1] |= (rows.iloc[:1] == "").all(axis=1).to_numpy(bool)
+    description = np.array([bool(_DESCRIPTION.fullmatch(name)) for name in names], bool)
+    description[:1] |= (table.rows.iloc[:1] == "").all(axis=1).to_numpy(bool)
     extra = summary | description
     if not extra.any():
-        return X, rows, columns
+        return table
     notes.append(f"Not counted as genes or cells: {listing(names[extra])}.")
-    text = np.vectorize(partial(np.format_float_positional, trim="-"), otypes=[object])
-    more = {names.iloc[i]: text(X[i].toarray()[0]) for i in np.flatnonzero(description)}
-    columns = pd.concat([columns, pd.DataFrame(more, index=columns.index)], axis=1)
-    return X[~extra], rows[~extra].reset_index(drop=True), columns
+    more = {
+        names.iloc[i]: [
+            np.format_float_positional(value, trim="-").replace(".", table.decimal)
+            for value in table.X[i].toarray()[0]
+        ]
+        for i in np.flatnonzero(description)
+    }
+    columns = pd.concat([table.columns, pd.DataFrame(more, index=table.columns.index)], axis=1)
+    rows = table.rows[~extra].reset_index(drop=True)
+    return Numbers(table.X[~extra], rows, columns, table.decimal)
 
 # %% ../../nbs/library/io/expression_tables.ipynb #5c323477
-def _cell_names(labels: pd.DataFrame) -> pd.Series:
-    options = [names for _, names in labels.items() if names.is_unique]
-    if not options:
-        return labels.iloc[:, :2].agg("_".join, axis=1).rename("")
-    return max(options, key=lambda names: bool(re.fullmatch(_CELL_TITLE, str(names.name))))
-
-
 _CELL_TITLE = r"(?i)(?:cell|barcode)s?(?:.?(?:id|name|barcode))?"
 
 
-def _obs(labels: pd.DataFrame) -> pd.DataFrame:
+def _cell_names(labels: pd.DataFrame) -> pd.Series:
+    def merit(names: pd.Series) -> tuple[bool, bool]:
+        title = str(names.name)
+        return bool(re.fullmatch(_CELL_TITLE, title)), not _DESCRIPTION.fullmatch(title)
+
+    options = [names for _, names in labels.items() if names.is_unique and all(names)]
+    if not options:
+        return labels.iloc[:, :2].agg("_".join, axis=1).rename("")
+    return max(options, key=merit)
+
+
+def _obs(labels: pd.DataFrame, decimal: str) -> pd.DataFrame:
     names = _cell_names(labels)
     others = {
-        title: typed(label) for title, label in labels.items() if title and not label.equals(names)
+        title: typed(label, decimal)
+        for title, label in labels.items()
+        if title and not label.equals(names)
     }
     return storable(pd.DataFrame(others, index=labels.index)).set_axis(names.to_numpy())
 
@@ -110,7 +119,7 @@ def _var(labels: pd.DataFrame) -> pd.DataFrame:
     ids = [x for x in options if x.str.match(GENE_ID).any() or str(x.name).lower().endswith("id")]
     symbols = [x for x in options if re.search(r"(?i)symbol|name|^genes?$", str(x.name))]
     symbols = [x for x in symbols if not x.str.match(GENE_ID).all()]
-    names = (symbols or options)[0]
+    names = (symbols or ids or options)[0]
     var = pd.DataFrame({str(x.name): x for x in options if x.name and x is not names}, labels.index)
     if ids and ids[0] is not names:
         names = names.mask(names.isin(MISSING), ids[0])
@@ -125,10 +134,11 @@ def read_expression_table(
     notes: list[str],  # What the user should be told is added here
 ) -> AnnData:
     """A text table as cells x genes."""
-    X, rows, columns = _without_extras(*read_numbers(path), notes)
-    X, columns, rows = _without_extras(X.T, columns, rows, notes)
-    if 0 in X.shape:
-        raise ValueError(f"{path} holds no expression. If it describes cells, pass it as metadata.")
-    if (cells_in or _cells_in(path, rows, columns, listed)) == "rows":
-        return AnnData(X.T.tocsr(), _obs(rows), _var(columns))
-    return AnnData(X.tocsr(), _obs(columns), _var(rows))
+    table = read_numbers(path, _DESCRIPTION)
+    for _ in ("rows", "columns"):
+        table = _without_extras(table, notes).transposed()
+    if 0 in table.X.shape:
+        raise no_expression(path)
+    if (cells_in or _cells_in(path, table.rows, table.columns, listed)) == "columns":
+        table = table.transposed()
+    return AnnData(table.X.tocsr(), _obs(table.rows, table.decimal), _var(table.columns))

@@ -21,10 +21,7 @@ _NEXT_STEPS = {
         "write.csv(x[[]], 'cells.csv'), then call pn.read('counts', metadata='cells.csv')."
     ),
     (".xlsx", ".xls", ".ods"): "a workbook. Save the sheet as 'CSV UTF-8'.",
-    (
-        ".tar",
-        ".tgz",
-    ): "an archive. Unpack it into a new folder with `tar -xf`, and pass the folder.",
+    (".tar", ".tgz"): "an archive. Unpack it into a folder with `tar -xf`, and pass the folder.",
     (".zip", ".7z", ".rar"): "an archive. Unpack it, and pass the file or folder that comes out.",
     (".bz2", ".xz", ".zst"): "compressed, and not by gzip. Unpack it, and pass what comes out.",
     (".fastq", ".fq", ".bam", ".sra"): "reads. Count them first, as with Cell Ranger or STARsolo.",
@@ -43,7 +40,10 @@ def kind_of(path: Path) -> str:
 def existing(path: str | os.PathLike) -> Path:
     """The path, if there is something there that may be readable."""
     if not isinstance(path, str | os.PathLike):
-        raise ValueError(f"pn.read takes paths of files, not a {type(path).__name__}.")
+        raise ValueError(
+            f"pn.read takes the paths of expression files first, not {type(path).__name__} objects. "
+            "An AnnData needs no reading, and a DataFrame goes in metadata= or samples=."
+        )
     found = Path(path).expanduser()
     if not found.exists():
         raise FileNotFoundError(f"There is no file or folder at {path}.")

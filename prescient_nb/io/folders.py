@@ -8,10 +8,13 @@ __all__ = ['Source', 'sample_name', 'main_file', 'find_samples']
 # %% ../../nbs/library/io/folders.ipynb #2e6cf1d6
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, ValuesView
 from dataclasses import astuple, replace
 from pathlib import Path
 from typing import Any
+
+import numpy as np
+import pandas as pd
 
 from ..base.messages import listing
 from .containers import CONTAINERS, container_kind
@@ -79,11 +82,11 @@ def _under(name: str, found: list[tuple[str, Source]]) -> list[tuple[str, Source
 
 
 def _without_raw(found: list[tuple[str, Source]]) -> list[tuple[str, Source]]:
-    def has(word: str, source: Source) -> bool:
-        return any(word in part.lower() for part in main_file(source).parts[-2:])
+    def is_filtered(source: Source) -> bool:
+        return any("filtered" in part.lower() for part in main_file(source).parts[-2:])
 
-    filtered = {name for name, source in found if has("filtered", source)}
-    return [(name, x) for name, x in found if name not in filtered or has("filtered", x)]
+    filtered = {name for name, source in found if is_filtered(source)}
+    return [(name, x) for name, x in found if name not in filtered or is_filtered(x)]
 
 
 def _search(folder: Path, tables: bool, skip: set[Path]) -> list[tuple[str, Source]]:
@@ -106,6 +109,10 @@ def _samples_at(path: Path, skip: set[Path], notes: list[str]) -> list[tuple[str
     if kind_of(path) == ".mtx" and path.is_file():
         triples = [x for x in triples_in(path.parent).values() if x.matrix.stem in path.name]
         return [("", replace(max(triples, key=lambda x: x.matrix == path), matrix=path))]
+    if re.search(r"(?:barcodes|features|genes)\.tsv(?:\.gz)?$", path.name) and any(
+        path.parent.glob("*.mtx*")
+    ):
+        raise ValueError(f"{path} is one of a 10x sample's three files. Pass their folder.")
     if path.is_file() or container_kind(path):
         return [("", path)]
     found = _search(path, False, skip) or _search(path, True, skip)
@@ -121,13 +128,16 @@ def _samples_at(path: Path, skip: set[Path], notes: list[str]) -> list[tuple[str
     return found
 
 # %% ../../nbs/library/io/folders.ipynb #5f4c7c36
+_COLLECTIONS = Mapping | list | tuple | ValuesView | Iterator | pd.Series | np.ndarray
+
+
 def find_samples(
     paths: Any,
     skip: set[Path],  # The sample sheet and the metadata, which may lie among the samples
     notes: list[str],
 ) -> dict[str, Source]:
     """Each sample's name and files."""
-    if not isinstance(paths, Mapping | list | tuple | Iterator):
+    if not isinstance(paths, _COLLECTIONS):
         paths = [paths]
     places = [existing(path) for path in (paths.values() if isinstance(paths, Mapping) else paths)]
     if not places:

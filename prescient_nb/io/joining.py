@@ -72,6 +72,7 @@ def _shared_genes(samples: Mapping[str, AnnData], notes: list[str]) -> list[np.n
 
 # %% ../../nbs/library/io/joining.ipynb #eb492fcb
 _LARGEST_LOG = 25
+_WHOLE_LOGS = 0.1  # the largest share of logarithms that are whole by chance
 _VALUES_SEEN = 100_000
 
 
@@ -85,7 +86,7 @@ def _check_scales(samples: Mapping[str, AnnData]) -> None:
         whole = np.count_nonzero(values == np.rint(values))
         if len(values) and whole == len(values):
             counts.append(name)
-        elif whole < len(values) / 10 and values.max() <= _LARGEST_LOG:
+        elif whole < _WHOLE_LOGS * len(values) and values.max() <= _LARGEST_LOG:
             logs.append(name)
     if counts and logs:
         raise ValueError(

@@ -155,6 +155,12 @@ def metadata_rows(
         options = [x for x in _within_samples(obs, table, keys, names) if x.merit[0]]
     best = _best(options or list(_by_name(cells, table, keys)), mend)
     unlisted = best.rows < 0
+    if unlisted.all() and any(len(_samples_of(x, names)) == len(x) for _, x in table.items()):
+        raise ValueError(
+            "The metadata names samples, but none of their cells. If it has a row for each sample, "
+            "pass it as samples= (--samples). Otherwise make the cells' names agree with the "
+            f"barcodes, such as {listing(cells, 3)}."
+        )
     if unlisted.all() or (unlisted.any() and not drop_unlisted):
         examples = (obs["sample"].astype(str) + "_" + cells if names else cells)[unlisted]
         raise ValueError(

@@ -17,17 +17,43 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from ..base.checks import check_choice
-from ..base.messages import listing
-from .columns import Annotations, read_annotations, storable
+from ..base.checks import check_choice, check_type
+from ..base.messages import listing, spelt
+from .columns import Annotations, read_annotations
 from .containers import container_kind, read_container
 from .expression_tables import read_expression_table
-from .files import existing
+from .files import existing, kind_of
 from .folders import Source, find_samples
 from .joining import join_samples
 from .metadata import metadata_rows, stems
-from .sheets import other_names, sheet_rows
+from .sheets import kept_names, other_names, sheet_rows
+from .tables import to_numbers
 from .tenx import Triple, read_triple
+
+# %% ../../nbs/library/io/reading.ipynb #9ec8726d
+_ORDER = "The expression comes first: pn.read(counts, metadata=cells, samples=sheet)."
+
+
+def _annotations(name: str, source: Any) -> Annotations | None:
+    if source is None:
+        return None
+    if not isinstance(source, str | os.PathLike):
+        check_type(name, source, pd.DataFrame, f"Or give the path of a table. {_ORDER}")
+    elif (path := existing(source)).is_dir() or container_kind(path) or kind_of(path) == ".mtx":
+        raise ValueError(
+            f"{name} must be a table, but {source} is a folder or holds expression. {_ORDER} "
+            "Several samples go together, in a list."
+        )
+    return read_annotations(source)
+
+
+def _check_order(adata: AnnData, cells: Annotations) -> None:
+    first_row = to_numbers(cells.text.iloc[0, 1:], cells.decimal)
+    n_labels = adata.obs.shape[1] + adata.var.shape[1]
+    if n_labels and len(first_row) > min(adata.shape) + n_labels and first_row.notna().all():
+        raise ValueError(
+            f"The metadata looks like expression, and the table before it like metadata. {_ORDER}"
+        )
 
 # %% ../../nbs/library/io/reading.ipynb #6fd72527
 _MOST_THREADS = 4  # each holds a sample's text and entries in memory
@@ -40,8 +66,12 @@ def _read_sample(
         return read_triple(source)
     if kind := container_kind(source):
         return read_container(source, kind, notes)
-    listed = set(stems(pd.Series(pd.unique(cells.text.to_numpy().ravel())))) if cells else set()
-    return read_expression_table(source, cells_in, listed, notes)
+    if not cells:
+        return read_expression_table(source, cells_in, set(), notes)
+    listed = set(stems(pd.Series(pd.unique(cells.text.to_numpy().ravel()))))
+    adata = read_expression_table(source, cells_in, listed, notes)
+    _check_order(adata, cells)
+    return adata
 
 
 def _read_samples(
@@ -56,19 +86,18 @@ _OURS = ["sample", "barcode"]
 
 def _annotated(
     adata: AnnData,
-    values: pd.DataFrame,
-    rows: np.ndarray,  # Each cell's row of `values`, or -1 to leave the cell out
+    table: Annotations,
+    rows: np.ndarray,  # Each cell's row of the table, or -1 to leave the cell out
     ours: Sequence[str],  # Columns that the reader wrote; where a table differs, both are kept
     agreed: Sequence[str] = (),  # Columns that the table may only repeat
 ) -> AnnData:
     adata = adata if (rows >= 0).all() else adata[rows >= 0].copy()
-    for name, column in storable(values).iloc[rows[rows >= 0]].items():
-        if column.dtype == "category":
-            column = column.cat.remove_unused_categories()
+    for name, column in table.values(rows[rows >= 0]).items():
         if name not in [*ours, *agreed]:
             adata.obs[name] = column.array
             continue
-        differs = column.notna().to_numpy() & (column.to_numpy() != adata.obs[name].to_numpy())
+        new, old = (x.astype(object).map(spelt).to_numpy() for x in (column, adata.obs[name]))
+        differs = column.notna().to_numpy() & (new != old)
         if differs.any() and name in ours:
             adata.obs[f"{name}_listed"] = column.array
         elif differs.any():
@@ -81,7 +110,7 @@ def _annotated(
 
 def _with_sheet(adata: AnnData, sheet: Annotations, rows: Mapping[str, int]) -> AnnData:
     of_cells = adata.obs["sample"].astype(str).map(rows).fillna(-1).to_numpy(int)
-    return _annotated(adata, sheet.values, of_cells, adata.obs.columns.intersection(_OURS))
+    return _annotated(adata, sheet, of_cells, adata.obs.columns.intersection(_OURS))
 
 # %% ../../nbs/library/io/reading.ipynb #2c54f47c
 def _with_unique_names(adata: AnnData, notes: list[str]) -> AnnData:
@@ -97,31 +126,36 @@ def _with_unique_names(adata: AnnData, notes: list[str]) -> AnnData:
     return adata
 
 # %% ../../nbs/library/io/reading.ipynb #ada955d3
-def _read_experiment(
+def _one_with_sheet(
+    name: str, adata: AnnData, sheet: Annotations | None, drop_unlisted: bool
+) -> AnnData:
+    if not sheet:
+        return adata
+    adata.obs["sample"] = pd.Categorical(adata.obs.get("sample", [name] * adata.n_obs))
+    samples = list(map(str, adata.obs["sample"].unique()))
+    return _with_sheet(adata, sheet, sheet_rows(sheet, samples, drop_unlisted))
+
+
+def _read_many(
     sources: Mapping[str, Source],
     reader: Callable[[Source], AnnData],
     sheet: Annotations | None,
-    one_path: bool,
     drop_unlisted: bool,
     notes: list[str],
 ) -> tuple[AnnData, dict[str, str]]:
-    """The cells with the sheet's columns, and the names by which any joined samples go."""
-    if one_path and len(sources) == 1:
-        [(name, source)] = sources.items()
-        adata = reader(source)
-        if sheet:
-            adata.obs["sample"] = pd.Categorical(adata.obs.get("sample", [name] * adata.n_obs))
-            samples = list(map(str, adata.obs["sample"].unique()))
-            adata = _with_sheet(adata, sheet, sheet_rows(sheet, samples, drop_unlisted))
-        return adata, {}
-    names = {name: name for name in sources}
+    """The joined cells with the sheet's columns, and the sample for each name that one goes by."""
     if not sheet:
-        return join_samples(_read_samples(sources, reader), notes), names
+        return join_samples(_read_samples(sources, reader), notes), {x: x for x in sources}
     rows = sheet_rows(sheet, list(sources), drop_unlisted)
     if unlisted := [name for name in sources if name not in rows]:
         notes.append(f"Left out samples that the sheet lacks: {listing(unlisted)}.")
-    adata = join_samples(_read_samples({name: sources[name] for name in rows}, reader), notes)
-    return _with_sheet(adata, sheet, rows), other_names(sheet, rows) | names
+    names = kept_names(sheet, rows)
+    rows = {names[name]: row for name, row in rows.items()}
+    adata = join_samples(
+        _read_samples({new: sources[old] for old, new in names.items()}, reader), notes
+    )
+    aliases = other_names(sheet, rows) | {name: name for name in unlisted} | names
+    return _with_sheet(adata, sheet, rows), aliases | {name: name for name in rows}
 
 
 def read(
@@ -146,12 +180,13 @@ def read(
         a column of its own, or before or after the barcode.
     samples
         A table with a row for each sample, and columns such as day and replicate. A sample may
-        be named in full, by its GSM number, or by any part of its name that no other has.
+        be named in full, by its GSM number, or by any part of its name that no other has. If
+        there is a column called `sample`, the samples take its names.
     cell_key
         The metadata's column of cell names, if it is not evident.
     drop_unlisted
-        Leave out cells that `metadata` lacks, and samples that `samples` lacks. Otherwise they
-        are an error.
+        Leave out cells that `metadata` lacks, and samples that `samples` lacks, or skip its rows
+        for samples that are not there. Otherwise these are errors.
     cells_in
         Whether the cells of a text table are its "rows" or "columns", if it is not evident.
     verbose
@@ -165,21 +200,23 @@ def read(
     """
     check_choice("cells_in", cells_in, [None, "rows", "columns"])
     notes: list[str] = []
-    tables = {
-        existing(x).resolve() for x in (metadata, samples) if isinstance(x, str | os.PathLike)
-    }
-    sources = find_samples(path, tables, notes)
-    cells, sheet = (None if x is None else read_annotations(x) for x in (metadata, samples))
+    cells, sheet = _annotations("metadata", metadata), _annotations("samples", samples)
+    tables = [x for x in (metadata, samples) if isinstance(x, str | os.PathLike)]
+    sources = find_samples(path, {existing(x).resolve() for x in tables}, notes)
     reader = partial(_read_sample, cells_in=cells_in, cells=cells, notes=notes)
-    one_path = isinstance(path, str | os.PathLike)
+    names: dict[str, str] = {}
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*names are not unique")  # they are made so below
-        adata, names = _read_experiment(sources, reader, sheet, one_path, drop_unlisted, notes)
+        if isinstance(path, str | os.PathLike) and len(sources) == 1:
+            [(name, source)] = sources.items()
+            adata = _one_with_sheet(name, reader(source), sheet, drop_unlisted)
+        else:
+            adata, names = _read_many(sources, reader, sheet, drop_unlisted, notes)
         if cells:
             rows, key = metadata_rows(adata.obs, cells.text, names, cell_key, drop_unlisted)
             ours = _OURS if names else ["sample"] if sheet else []
-            agreed = list(sheet.values) if sheet else []
-            adata = _annotated(adata, cells.values.drop(columns=key), rows, ours, agreed)
+            agreed = list(sheet.text) if sheet else []
+            adata = _annotated(adata, cells.without(key), rows, ours, agreed)
             if n := (rows < 0).sum():
                 notes.append(f"Left out {n:,} cells that the metadata lacks.")
         adata = _with_unique_names(adata, notes)

@@ -8,14 +8,16 @@ __all__ = ['Triple', 'triples_in', 'read_triple']
 # %% ../../nbs/library/io/tenx.ipynb #418461dd
 import re
 from dataclasses import dataclass
+from io import StringIO
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from .files import kind_of, parsing
+from .files import kind_of, opened, parsing
 from .matrix_market import read_mtx
+from .tables import stripped
 
 # %% ../../nbs/library/io/tenx.ipynb #f8ba1247
 _LISTS = (".tsv", ".txt", ".csv")
@@ -71,7 +73,8 @@ def triples_in(folder: Path) -> dict[str, Triple]:
         for name, matrix in matrices.items()
     }
 
-# %% ../../nbs/library/io/tenx.ipynb #6d9aa178
+# %% ../../nbs/library/io/tenx.ipynb #c4d9e39a
+_GENES = "Gene Expression"
 _TITLE = (
     r"(?i)x|0|id|name|symbol|(?:gene|feature|barcode|cell)s?(?:.?(?:ids?|name|symbol|barcode))?"
 )
@@ -79,15 +82,26 @@ _TITLE = (
 
 def _read_list(path: Path, lengths: tuple[int, ...]) -> pd.DataFrame:
     """A list of barcodes or genes, without any header or row numbers."""
-    separator = "," if kind_of(path) == ".csv" else "\t"
-    with parsing(path, "a list of barcodes or genes"):
-        table = pd.read_csv(
-            path, sep=separator, header=None, dtype=str, na_filter=False, encoding="utf-8-sig"
+    with parsing(path, "a list of barcodes or genes"), opened(path, "rt", "utf-8-sig") as file:
+        text = file.read()
+        separator = next((mark for mark in "\t,;" if mark in text), "\t")
+        table = stripped(
+            pd.read_csv(StringIO(text), sep=separator, header=None, dtype=str, na_filter=False)
         )
     if len(table) - 1 in lengths and table.iloc[0].str.fullmatch(_TITLE).any():
         table = table.iloc[1:]
     numbered = table[0].str.isdigit().all() and (np.diff(table[0].astype(float)) == 1).all()
     return table.iloc[:, 1:] if numbered and table.shape[1] > 1 else table
+
+
+def _features(genes: pd.DataFrame) -> pd.DataFrame:
+    first, *others = (column.to_numpy() for _, column in genes.items())
+    if not others:
+        return pd.DataFrame(index=first)
+    if _GENES in others[0]:
+        return pd.DataFrame({"feature_types": others[0]}, first)
+    columns = dict(zip(["gene_ids", "feature_types"], [first, *others[1:]], strict=False))
+    return pd.DataFrame(columns, np.where(others[0] == "", first, others[0]))
 
 
 def read_triple(files: Triple) -> AnnData:
@@ -102,18 +116,9 @@ def read_triple(files: Triple) -> AnnData:
             f"{len(genes):,} genes and {files.barcodes.name} {len(cells):,} cells. Are all three "
             "complete, and from one sample?"
         )
-    ids, *others = (column.to_numpy() for _, column in genes.items())
-    var = pd.DataFrame(index=ids)
-    if others and "Gene Expression" in others[0]:
-        var["feature_types"] = others[0]
-    elif others:
-        var = pd.DataFrame(
-            dict(zip(["gene_ids", "feature_types"], [ids, *others[1:]], strict=False))
-        )
-        var.index = np.where(others[0] == "", ids, others[0])
-    X = X.tocsr()
+    X, var = X.tocsr(), _features(genes)
     if "feature_types" in var:
-        wanted = (var["feature_types"] == "Gene Expression").to_numpy(bool)
+        wanted = (var["feature_types"] == _GENES).to_numpy(bool)
         if wanted.any() and not wanted.all():
             X, var = X[:, wanted], var[wanted]
     return AnnData(X, pd.DataFrame(index=cells.iloc[:, 0].to_numpy()), var)

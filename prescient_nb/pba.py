@@ -22,6 +22,7 @@ from .base.checks import check_choice, check_count, check_memory
 from .base.executors import check_executor, dispatched
 from .base.messages import tracked
 from .cells.boundaries import Boundaries, built_boundaries, cell_graph, given_boundaries
+from .cells.expression import make_writable
 from .numerics.chains import Chain, laplace_solve
 
 # %% ../nbs/08_pba.ipynb #377efb70
@@ -214,6 +215,7 @@ def _store(adata: AnnData, solution: _Solution, order: str | None, factor: np.nd
     ends, chain = solution.ends, solution.chain()
     fates = pd.DataFrame(solution.fates(), adata.obs_names, ends.fates)
     time = solution.order(order == "passage") if order else np.nan
+    make_writable(adata)
     adata.obs["pba_potential"], adata.obs["pba_time"] = solution.V, time
     adata.obs["pba_rates"], adata.obs["pba_origin"] = ends.R, ends.origin
     adata.obsm["pba_fates"], adata.obsm["pba_exits"] = fates, ends.S

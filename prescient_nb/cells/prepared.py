@@ -17,7 +17,7 @@ from anndata import AnnData
 from ..base.checks import check_type
 from .batch_effects import without_batches
 from .components import Choices, fit_projection
-from .expression import subset
+from .expression import make_writable, subset
 from .gene_map import embedded
 from .projection import Projection
 from .provenance import current_states, moved, traces_of
@@ -89,6 +89,7 @@ def prepare_cells(
     adata: AnnData, clock: Clock, label_key: str, use_rep: str | None, choices: Choices
 ) -> Prepared:
     """Learn the states, and write what `prepared` reads. Records of growth rates are kept."""
+    make_writable(adata)
     times = clock.times(adata.obs)
     if use_rep and choices.batch_key:
         raise ValueError("An embedding is used as it is, so use_rep cannot go with batch_key.")

@@ -15,6 +15,7 @@ from anndata import AnnData
 
 from ..base.checks import lookup
 from ..base.messages import spelt, warn
+from .expression import make_writable
 from .labels import clone_matrix
 from .provenance import row_hashes
 from .times import Clock, convert
@@ -24,6 +25,7 @@ def store_growth(
     adata: AnnData, rates: np.ndarray, unit: str, source: str, options: dict[str, Any]
 ) -> None:
     """Write the rates, and the options with which they could be estimated again."""
+    make_writable(adata)
     if "growth" in adata.obs and not growth_record(adata):
         spare = "own_growth"
         while spare in adata.obs:

@@ -49,8 +49,8 @@ def _annotations(name: str, source: Any) -> Annotations | None:
 
 def _check_order(adata: AnnData, cells: Annotations) -> None:
     first_row = to_numbers(cells.text.iloc[0, 1:], cells.decimal)
-    n_labels = adata.obs.shape[1] + adata.var.shape[1]
-    if n_labels and len(first_row) > min(adata.shape) + n_labels and first_row.notna().all():
+    n_labels = adata.obs.shape[1]
+    if n_labels and len(first_row) > adata.n_vars + n_labels and first_row.notna().all():
         raise ValueError(
             f"The metadata looks like expression, and the table before it like metadata. {_ORDER}"
         )

@@ -125,7 +125,8 @@ def sheet_rows(sheet: Annotations, samples: Sequence[str], drop_unlisted: bool) 
 # %% ../../nbs/library/io/sheets.ipynb #76d7e605
 def kept_names(sheet: Annotations, rows: Mapping[str, int]) -> dict[str, str]:
     """What each listed sample is called from now on."""
-    labels = sheet.text["sample"][list(rows.values())] if "sample" in sheet.text else []
+    titles = [title for title in sheet.text if title.lower() == "sample"]
+    labels = sheet.text[titles[0]][list(rows.values())] if titles else []
     usable = len(set(labels) - {""}) == len(rows)
     return dict(zip(rows, labels if usable else rows, strict=True))
 

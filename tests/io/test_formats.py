@@ -41,6 +41,31 @@ def test_lists_with_headers_and_row_numbers(tmp_path):
         pn.read(tmp_path)
 
 
+@pytest.mark.parametrize("mark", [" \t", ",", ";"])
+def test_gene_lists_saved_by_a_spreadsheet(tmp_path, mark):
+    rows = [mark.join([f"id{gene}", gene, "Gene Expression "]) for gene in GENES]
+    write(write_triple(tmp_path, sample()) / "features.tsv.gz", "\r\n".join(rows))
+    check(pn.read(tmp_path))
+
+
+@pytest.mark.filterwarnings("error::anndata.ImplicitModificationWarning")
+def test_a_slice_of_a_backed_file_takes_results(tmp_path):
+    pn.prepare(adata := pn.synthetic.branching(40), "day", "cell_type", verbose=False)
+    adata.write_h5ad(tmp_path / "a.h5ad")
+    backed = anndata.read_h5ad(tmp_path / "a.h5ad", backed="r")
+    ends = {"sources": [adata.obs.cell_type.iloc[0]], "sinks": ["A", "B"], "use_rep": "X_state"}
+    for call, column in [
+        (lambda x: pn.prepare(x, "day", n_pcs=3, verbose=False), "day"),
+        (lambda x: pn.estimate_growth(x, birth=["Cyc1"], death=["Die1"]), "growth"),
+        (lambda x: pn.population_balance(x, label_key="cell_type", **ends), "pba_potential"),
+    ]:
+        call(ours := backed[::2])
+        call(expected := adata[::2].copy())
+        np.testing.assert_allclose(ours.obs[column], expected.obs[column], rtol=1e-4)
+        np.testing.assert_allclose(ours.obsm["X_state"], expected.obsm["X_state"], atol=1e-3)
+    assert backed.isbacked and "growth" not in backed.obs and backed[:2].X.shape[0] == 2
+
+
 def test_a_matrix_in_pieces_that_is_not_as_whole_as_it_says(tmp_path, monkeypatch):
     monkeypatch.setattr(matrix_market, "_PIECE", 8)
     text = "%%MatrixMarket matrix coordinate integer general\n%\n2 2 3\n1 1 1e+05\n2 1 0.5\n2 2 7\n"

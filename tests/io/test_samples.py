@@ -122,6 +122,33 @@ def test_unlisted_samples_are_dropped_on_request(geo):
     assert set(numbers(pn.read(geo, samples=sheet()[:2], drop_unlisted=True))[0]) == {6, 7}
 
 
+def test_spare_rows_are_skipped_on_request(geo):
+    paths = sorted(geo.glob("GSM1[01]*mtx.gz"))
+    with pytest.raises(ValueError, match="no sample for .*drop_unlisted"):
+        pn.read(paths, samples=sheet())
+    assert set(pn.read(paths, samples=sheet(), drop_unlisted=True).obs.day) == {1}
+    with pytest.raises(ValueError, match="no sample for 'day11_rep2'"):
+        pn.read(geo, samples=sheet([*NAMES[:7], "day11_rep2"]), drop_unlisted=True)
+
+
+def test_samples_take_the_sheets_names(geo):
+    check(adata := pn.read(geo, samples=sheet(list("ABCDEFGH")).assign(files=GEO[::-1])))
+    assert adata["C_" + BARCODES[1], "Sox2"].X.sum() == 210
+
+
+def test_arguments_in_the_wrong_places(geo, tmp_path):
+    sheet().to_csv(table := tmp_path / "sheet.csv", index=False)
+    for other in (geo, write_h5(tmp_path / "a.h5", sample()), [geo]):
+        with pytest.raises(ValueError, match="expression comes first"):
+            pn.read(table, other)
+    with pytest.raises(ValueError, match="pass it as samples="):
+        pn.read(geo, table)
+    with pytest.raises(ValueError, match="goes in metadata="):
+        pn.read(geo, samples=pd.DataFrame({"cell": BARCODES}))
+    with pytest.raises(ValueError, match="Pass their folder"):
+        pn.read(sorted(geo.iterdir()))
+
+
 def test_a_sheet_for_a_file_of_many_samples(geo, tmp_path):
     pn.read(geo).write_h5ad(tmp_path / "all.h5ad")
     check(pn.read(tmp_path / "all.h5ad", samples=sheet()))

@@ -35,6 +35,59 @@ def test_only_genes_become_genes(read, text):
     assert read(text).to_df().to_dict() == {"Gata1": {"c1": 1, "c2": 2}, "Spi1": {"c1": 3, "c2": 4}}
 
 
+def test_labels_that_begin_as_numbers_or_blanks(read):
+    rows = "".join(f"ENSG{i},,1,1,2\n" for i in range(99))
+    adata = read(f"id,symbol,Chr,c1,c2\n{rows}ENSG99,Xist,X,3,4\n")
+    assert adata.shape == (2, 100) and adata["c2", "Xist"].X.sum() == 4
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "cell;cluster;day;Gata1\nc1;1.1;0,5;1\nc2;1.10;2;3\n",
+        "gene;c1;c2\ncluster;1.1;1.10\nGata1;1;3\nday;0,5;2\n",
+    ],
+)
+def test_labels_inside_the_table_stay_text(read, text):
+    assert read(text).obs.to_dict("list") == {"cluster": ["1.1", "1.10"], "day": [0.5, 2]}
+
+
+@pytest.mark.parametrize(
+    "text, words",
+    [
+        ("Gata1\t5\nSpi1\t3\nSox2\t0\n", "columns .* no names"),
+        ("Gata1,5,0,0\nSpi1,3,1,1\nSox2,0,2,2\n", "columns .* no names"),
+        ("Gata1,Spi1\n1,2\n0,5\n0,1\n", "rows .* no names"),
+        ("gene,c1,c2\n,1,2\n,3,4\n", "rows .* no names"),
+        ("gene,c1,c2\nGata1,1,inf\nSpi1,3,4\n", "holds 'inf'"),
+        ("gene\tc1\tc2\nGata1\t1.204\t950\nSpi1\t3\t4\n", "'1.204' could have"),
+    ],
+)
+def test_tables_that_would_be_misread(read, text, words):
+    with pytest.raises(ValueError, match=words):
+        read(text)
+
+
+def test_numerals_as_names_and_rounded_logarithms(read):
+    assert read("gene,0,2\n2623,1,2\n6688,3,4\n")["2", "6688"].X.sum() == 4
+    assert read("gene\tc1\tc2\nx\t1.585\t1\ny\t2\t3\n")["c1", "x"].X.sum() == pytest.approx(1.585)
+
+
+def test_only_matched_rows_decide_a_columns_type(read):
+    cells = "cell,growth,type\n,per day,\na,\u22120.5,mid gut\nb,n/a,mid\u00a0gut\nTotal,-,\n"
+    obs = read("gene,a,b\nx,1,2\n", cells).obs
+    assert obs.growth.dropna().tolist() == [-0.5] and set(obs.type) == {"mid gut"}
+
+
+@pytest.mark.parametrize(
+    "cells", ["cell,day,type\nc1,0,a\nc2,2,b\n", "cell,day,umis\nc1,0,6\nc2,2,9\n"]
+)
+def test_swapped_tables(read, cells):
+    for counts in ("cell,A,B,C\nc1,1,2,3\nc2,2,3,4\n", "gene,c1,c2,c3\nA,1,2,3\nB,2,3,4\n"):
+        with pytest.raises(ValueError, match=r"pn.read\(counts, metadata=cells"):
+            read(cells, counts)
+
+
 def test_which_way_round(read):
     assert list(read(",a,b\nCG1001,1,2\nCG1002,3,4\n").obs_names) == ["a", "b"]
     assert list(read(",a,b\nAT1G01010,1,2\nAT1G01020,3,4\n").obs_names) == ["a", "b"]

@@ -130,7 +130,7 @@ def _var(labels: pd.DataFrame) -> pd.DataFrame:
 def read_expression_table(
     path: Path,
     cells_in: str | None,
-    listed: set[str],  # The `stems` of all that the metadata holds
+    listed: set[str],  # The metadata's `listed_stems`
     notes: list[str],  # What the user should be told is added here
 ) -> AnnData:
     """A text table as cells x genes."""

@@ -24,7 +24,7 @@ _PIECE = 2**24  # bytes of text
 def _pieces(file: Any) -> Iterator[tuple[bytes, int]]:
     """Runs of whole lines, and how many lines each has."""
     while piece := (file.read(_PIECE) + file.readline()).rstrip():
-        yield piece, np.count_nonzero(np.frombuffer(piece, np.uint8) == ord("\n")) + 1
+        yield piece, int(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord("\n"))) + 1
 
 
 def read_mtx(path: Path) -> sparse.coo_matrix:

@@ -25,7 +25,7 @@ from .expression_tables import read_expression_table
 from .files import existing, kind_of
 from .folders import Source, find_samples
 from .joining import join_samples
-from .metadata import metadata_rows, stems
+from .metadata import listed_stems, metadata_rows
 from .sheets import kept_names, other_names, sheet_rows
 from .tables import to_numbers
 from .tenx import Triple, read_triple
@@ -68,8 +68,7 @@ def _read_sample(
         return read_container(source, kind, notes)
     if not cells:
         return read_expression_table(source, cells_in, set(), notes)
-    listed = set(stems(pd.Series(pd.unique(cells.text.to_numpy().ravel()))))
-    adata = read_expression_table(source, cells_in, listed, notes)
+    adata = read_expression_table(source, cells_in, listed_stems(cells.text), notes)
     _check_order(adata, cells)
     return adata
 

@@ -156,6 +156,8 @@ _WORDS_PER_NUMBER = 10  # in a label; with fewer, the words are slips among numb
 
 
 def _are_words(fields: Sequence[str]) -> bool:
+    if all(map(_NUMBER.fullmatch, set(fields))):
+        return False
     given = [field for field in fields if field not in MISSING]
     numbers = sum(bool(_NUMBER.fullmatch(field)) for field in given)
     words = sum(bool(re.search(r"[^\W\d]|^[-+]$", field)) for field in given)

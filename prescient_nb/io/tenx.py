@@ -74,7 +74,6 @@ def triples_in(folder: Path) -> dict[str, Triple]:
     }
 
 # %% ../../nbs/library/io/tenx.ipynb #c4d9e39a
-_GENES = "Gene Expression"
 _TITLE = (
     r"(?i)x|0|id|name|symbol|(?:gene|feature|barcode|cell)s?(?:.?(?:ids?|name|symbol|barcode))?"
 )
@@ -98,7 +97,7 @@ def _features(genes: pd.DataFrame) -> pd.DataFrame:
     first, *others = (column.to_numpy() for _, column in genes.items())
     if not others:
         return pd.DataFrame(index=first)
-    if _GENES in others[0]:
+    if "Gene Expression" in others[0]:
         return pd.DataFrame({"feature_types": others[0]}, first)
     columns = dict(zip(["gene_ids", "feature_types"], [first, *others[1:]], strict=False))
     return pd.DataFrame(columns, np.where(others[0] == "", first, others[0]))
@@ -118,7 +117,7 @@ def read_triple(files: Triple) -> AnnData:
         )
     X, var = X.tocsr(), _features(genes)
     if "feature_types" in var:
-        wanted = (var["feature_types"] == _GENES).to_numpy(bool)
+        wanted = var["feature_types"].str.fullmatch(r"(?i)gene\sexpression").to_numpy(bool)
         if wanted.any() and not wanted.all():
             X, var = X[:, wanted], var[wanted]
     return AnnData(X, pd.DataFrame(index=cells.iloc[:, 0].to_numpy()), var)

@@ -143,6 +143,7 @@ def seurat(tmp_path):
     return tmp_path / "seurat.h5ad"
 
 
+@pytest.mark.filterwarnings("ignore:Element .* without encoding metadata")
 def test_a_seuratdisk_file_has_its_labels_and_all_its_genes(seurat):
     with h5py.File(seurat, "a") as file:
         file["obs/__categories/day"] = ["D0", "D4", "D14"]

@@ -14,6 +14,7 @@ from anndata import AnnData
 from scipy.special import entr
 
 from ..base.messages import listing, spelt
+from ..cells.expression import make_writable
 from ..cells.labels import storable
 from ..fate import fates
 from ..landscape.model import Models, one_model
@@ -93,6 +94,7 @@ def annotate(
     columns = {f"{key}_{name}": values for name, values in columns.items()}
     drift = model.own_drift(states, times) * ~empty[:, None]
 
+    make_writable(adata)
     _clear(adata, key, columns)
     adata.obs = adata.obs.assign(**columns)
     adata.obsm.update({f"{key}_fates": chances, f"{key}_state": states, f"{key}_drift": drift})

@@ -15,7 +15,7 @@ from anndata import AnnData
 from scipy.special import softmax
 
 from .transitions import transitions
-from ..base.messages import tracked
+from ..base.messages import listing, tracked
 from ..cells.contact import contact_of
 from ..cells.expression import subset
 from ..cells.labels import positions_of
@@ -60,8 +60,9 @@ class Check(NamedTuple):
         return self.sign * (table[self.column] - self.limits(table)) > 0
 
     def types(self, table: pd.DataFrame) -> list[str]:
+        """The types concerned, those of the last time first."""
         named = table[self.names][self.raised(table)] if self.names else []
-        return list(dict.fromkeys(name for each in named for name in str(each).split("; ")))
+        return list(dict.fromkeys(name for each in named[::-1] for name in str(each).split("; ")))
 
 
 _TRAIN_MORE = "A longer or wider fit may help (steps=600, width=128)."
@@ -231,7 +232,7 @@ def in_words(table: pd.DataFrame) -> list[str]:
     for name, check in CHECKS.items():
         if len(rows := table[check.raised(table)]):
             when = ", ".join(f"{time:.3g}" for time in rows.index)
-            which = f" ({', '.join(types)})" if (types := check.types(table)) else ""
+            which = f" ({listing(types, 5)})" if (types := check.types(table)) else ""
             said.append(f"{name.capitalize()}{which} at time {when}. {check.meaning}")
     return said
 

@@ -54,7 +54,8 @@ class Contact:
         composition = self.counts / self.counts.sum(axis=1, keepdims=True).clip(min=1)
         timing = self.times @ composition / composition.sum(axis=0).clip(min=1e-12)
         later = timing - timing[:, None] > _LATER * np.ptp(self.times)
-        steps = later & (self.shares >= _weak(self._with_parents(True)))
+        touch = (self.shares > 0) | (self.onset[:, None] < self.onset)  # a wide gap may hide a link
+        steps = later & touch & (self.shares >= _weak(self._with_parents(True)))
         return np.isfinite(shortest_path(steps)) | (self.shares >= _MINGLED) | ~self.judged
 
 

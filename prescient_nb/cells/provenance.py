@@ -48,6 +48,9 @@ def _switches(projection: Projection, cells: AnnData) -> tuple[np.ndarray, np.nd
         zero = (-cells.var["mean"] / cells.var["std"]).to_numpy(np.float32)[columns]
     for _, block in Expression(X, np.zeros(0), 0, False).blocks(columns.clip(min=0)):
         values = block.toarray() if sparse.issparse(block) else block
+        known &= (
+            zero > values.min(initial=0) - _UNSCALED_ZERO
+        )  # max_value may have clipped the zeros
         values = np.where(values == 0, 0, values - zero) if scaled else values
         known &= values.min(axis=0) > -_UNSCALED_ZERO  # regression leaves no zeros
         bits.append(np.packbits(values > _UNSCALED_ZERO * scaled, axis=1))

@@ -15,7 +15,7 @@ from prescient_nb.landscape import prospects
 @pytest.fixture
 def still(embedded):
     """Two clouds that stay where they are. The upper one triples, and a third appears far away."""
-    kind = np.repeat([0, 1, 0, 1, 2], [300, 100, 150, 150, 100])
+    kind = np.repeat([0, 1, 0, 1, 2], [300, 100, 50, 300, 50])
     states = np.random.default_rng(0).normal(0, 0.5, (800, 4)) + 8 * np.eye(4)[kind]
     return embedded(
         states, np.repeat([0, 1], 400), cell_type=np.array(["lower", "upper", "new"])[kind]
@@ -60,13 +60,12 @@ def test_continuous_time_is_binned(embedded):
 def test_conversions_are_named_and_knowledge_ends_them(still):
     checks = pn.diagnose(pn.fit(still, steps=40), still).iloc[-1]
     assert "conversion" in checks.concerns and checks.conversions.startswith("lower to")
-    with pytest.warns(UserWarning, match="'new': no earlier type"):
-        model = pn.fit(still, terminal=["lower", "upper"], steps=40)
+    model = pn.fit(still, terminal=["lower", "upper"], arrivals=["new"], steps=40)
     table = pn.transitions(model, still[:400])
     assert table.loc["lower", "lower"] > 0.98 and table.loc["upper", "upper"] > 0.98
     assert "conversion" not in pn.diagnose(model, still).concerns.iloc[-1]
     past = pn.ancestors(model, still, "new")
-    assert past[:400].isna().all() and past[700:].sum() == pytest.approx(1)
+    assert past[:400].isna().all() and past[750:].sum() == pytest.approx(1)
 
 
 def test_a_forbidden_pair_is_not_taken(still):

@@ -467,6 +467,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                         'prescient_nb/cells/variable_genes.py'),
                                                    'prescient_nb.cells.variable_genes.relative_variance': ( 'library/cells/variable_genes.html#relative_variance',
                                                                                                             'prescient_nb/cells/variable_genes.py')},
+            'prescient_nb.cli.advice': { 'prescient_nb.cli.advice.as_flags': ( 'library/cli/advice.html#as_flags',
+                                                                               'prescient_nb/cli/advice.py')},
             'prescient_nb.cli.parser': { 'prescient_nb.cli.parser._pair': ('library/cli/parser.html#_pair', 'prescient_nb/cli/parser.py'),
                                          'prescient_nb.cli.parser.main': ('library/cli/parser.html#main', 'prescient_nb/cli/parser.py'),
                                          'prescient_nb.cli.parser.parser': ( 'library/cli/parser.html#parser',

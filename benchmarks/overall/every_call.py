@@ -12,13 +12,14 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
 import scanpy as sc
 from anndata import AnnData
 
 import prescient_nb as pn
 from benchmarks.atlas import GROWTH_GENES
-from benchmarks.common import in_fresh_process, measured, multiply_rate
+from benchmarks.common import in_fresh_process, measured
 from prescient_nb.steady_states import steady_state
 
 SIZES = {"small": (300, 300), "large": (17_000, 2500)}  # cells at each of three times, and genes
@@ -112,6 +113,12 @@ def time_series(watch: Stopwatch, n_cells: int, n_genes: int, folder: Path) -> N
     bias = watch("fate_bias", model, early[:100], "A", "B")
     watch("score_fate_bias", bias, watch("clonal_fate_bias", adata, "A", "B"))
     watch("fate_genes", model, early, fates["A"])
+    transitions = watch("transitions", model, early)
+    past = watch("ancestors", model, adata, "A")
+    trends = watch("gene_trends", model, adata, model.genes[:20])
+    watch("annotate", model, adata)
+    adata.obs["half"] = np.arange(adata.n_obs) % 2
+    contrast = watch("compare", adata, "half")
     watch("expression_along", model, paths, "Drva1")
 
     course = watch("perturb", model, early, "Drva1", read_at="all")
@@ -127,6 +134,13 @@ def time_series(watch: Stopwatch, n_cells: int, n_genes: int, folder: Path) -> N
     watch("pl.fate_map", adata, fates["A"])
     watch("pl.landscape", model, adata)
     watch("pl.paths", model, adata, paths)
+    watch("pl.streams", model, adata)
+    watch("pl.ancestors", model, adata, past)
+    watch("pl.transitions", transitions)
+    watch("pl.sankey", model, adata)
+    watch("pl.gene_trends", trends, model.genes[0])
+    watch("pl.trend_heatmap", trends, "A")
+    watch("pl.comparison", contrast)
     watch("pl.training", model)
     watch("pl.composition", model, adata)
     watch("pl.expression", model, paths, "Drva1")
@@ -171,9 +185,7 @@ def one_size(size: str) -> pd.DataFrame:
             watch.command("--help", "--help")
     timed_names = {name.split(",")[0].split(".")[0] for name in watch.rows}
     assert set(pn.__all__) - timed_names == {"Trajectories"}, "A public call is not timed."
-    table = pd.DataFrame(watch.rows).T
-    table.insert(1, "GFLOP", table["seconds"] * multiply_rate() / 1e9)
-    return table
+    return pd.DataFrame(watch.rows).T
 
 
 def run() -> pd.DataFrame:

@@ -30,7 +30,7 @@ def timing(name):
 
 with timing("fit"):  # low rank, as its documentation advises for large data
     problem = TemporalProblem(adata).prepare("day", joint_attr="X_state", a="descendants", b=None)
-    problem = problem.solve(rank=50, epsilon=0, initializer="rank2", gamma=100, scale_cost="mean")
+    problem = problem.solve(rank=20, epsilon=0, max_iterations=100)
 with timing("transitions"):
     table = problem.cell_transition(2.0, 6.0, "cell_type", "cell_type", forward=True)
 with timing("ancestors"):

@@ -65,7 +65,7 @@ class Check(NamedTuple):
         return list(dict.fromkeys(name for each in named[::-1] for name in str(each).split("; ")))
 
 
-_TRAIN_MORE = "A longer or wider fit may help (steps=600, width=128)."
+_TRAIN_MORE = "A longer fit may help (steps=600)."
 CHECKS = {
     "distance": Check(
         "energy",

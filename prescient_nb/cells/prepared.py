@@ -68,7 +68,7 @@ class Prepared:
                 / np.linalg.norm(self.states, axis=1).mean()
             )
             lines += [
-                f"Batches: removed the offsets of {len(projection.batches)}. The largest was {size:.0%} "
+                f"Removed the offsets of {len(projection.batches)} batches. The largest was {size:.0%} "
                 "of a cell's typical distance from the centre."
             ]
         when = ", ".join(f"{time:g}" for time in times[:12]) + (", ..." if len(times) > 12 else "")

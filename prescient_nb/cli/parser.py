@@ -11,6 +11,8 @@ import sys
 from collections.abc import Sequence
 from io import TextIOWrapper
 
+from .advice import as_flags
+
 # %% ../../nbs/library/cli/parser.ipynb #ca22e2fe
 def _pair(text: str) -> tuple[str, str]:
     label, equals, time = text.rpartition("=")
@@ -103,7 +105,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             run(arguments)
     except (ValueError, KeyError, OSError) as error:
         message = error.args[0] if isinstance(error, KeyError) else error
-        print(f"prescient-nb: {message}", file=sys.stderr)
+        print(f"prescient-nb: {as_flags(str(message))}", file=sys.stderr)
         return 1
     except (MemoryError, RuntimeError) as error:
         if isinstance(error, RuntimeError) and "memory" not in str(error):  # torch's kind

@@ -24,6 +24,7 @@ from ..base.checks import check_count
 from ..base.storage import replacing
 from ..cells.expression import subset
 from ..cells.labels import add_clusters
+from .advice import as_flags
 from .report import Results
 from .results_folder import results_folder, write_results
 from ..landscape.model import Model
@@ -41,8 +42,8 @@ def _noted(notes: list[str]) -> Iterator[None]:
         finally:
             own = [f"Warning: {each.message}" for each in raised if each.category is UserWarning]
             for line in [*said.getvalue().splitlines(), *dict.fromkeys(own)]:
-                print(line)
-                notes.append(line)
+                notes.append(as_flags(line))
+                print(notes[-1])
 
 
 def _sources(paths: list[str]) -> Any:
@@ -151,7 +152,7 @@ def run(arguments: Namespace) -> None:
     write_results(results, folder)
     checkpoint.unlink()
     for concern in in_words(results.checks):
-        print(f"Concern: {concern}")
+        print(f"Concern: {as_flags(concern)}")
     first = results.fates[results.times == model.times[0]]
     print(f"Mean fate probabilities of the {len(first):,} first cells:")
     print(first.mean().round(3).to_string())

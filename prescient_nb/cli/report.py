@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from ..analysis.associations import gene_tables
 from ..analysis.diagnosis import in_words
 from ..analysis.trends import main_fates
 from ..cells.expression import subset
+from .advice import as_flags
 from ..landscape.model import Model
 from prescient_nb.pl.overview import (
     checks_figure,
@@ -83,15 +85,14 @@ def _table(table: pd.DataFrame, header: bool = True) -> str:
 
 def _input(run: Results) -> Iterator[str]:
     obs, label_key = run.adata.obs, run.model.settings["label_key"]
-    yield _text(f"{len(obs):,} cells at {len(run.model.times)} times.")
-    yield from map(_text, run.notes)
+    yield "<ul>" + "".join(f"<li>{escape(note)}</li>" for note in run.notes) + "</ul>"
     for key in dict.fromkeys([label_key, *obs.columns.intersection(["sample"])]):
         counts = pd.crosstab(obs[key].to_numpy(), run.times).rename(columns="{:.4g}".format)
         yield _text(f"Cells by {key} and {run.model.time_label}:") + _table(counts)
 
 
 def _checks(run: Results) -> Iterator[str]:
-    concerns = [_text(words, "concern") for words in in_words(run.checks)]
+    concerns = [_text(as_flags(words), "concern") for words in in_words(run.checks)]
     yield from concerns or [
         _text("The fit reproduces the snapshots, and no check raised a concern.", "clear")
     ]
@@ -169,10 +170,12 @@ def report(run: Results) -> str:
         "Top genes": _top_genes(run, main),
         "Settings": _flat(run.settings),
     }
+    files = ", ".join(Path(path).name for path in run.settings["command"]["data"])
+    summary = f"{adata.n_obs:,} cells at {len(model.times)} times, from {files}."
     body = "\n".join(f"<h2>{title}</h2>\n" + "\n".join(parts) for title, parts in sections.items())
     return (
         '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         f"<title>Cell fates</title><style>{_STYLE}</style></head>\n"
-        f"<body><h1>Cell fates, predicted by prescient-nb</h1>\n{body}\n</body></html>\n"
+        f"<body><h1>Cell fates, predicted by prescient-nb</h1>\n{_text(summary)}\n{body}\n</body></html>\n"
     )

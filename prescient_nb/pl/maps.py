@@ -289,7 +289,7 @@ def streams(
     color: str | None = None,
     *,
     time: float | str | None = None,
-    density: float = 1.2,
+    density: float = 1.0,
     basis: str | None = None,
     ax: Axes | None = None,
 ) -> Axes:

@@ -9,6 +9,7 @@ __all__ = ['run_figure', 'demo_figure', 'checks_figure', 'flow_figure', 'composi
 import math
 from io import BytesIO
 
+import numpy as np
 import pandas as pd
 from anndata import AnnData
 from matplotlib.axes import Axes
@@ -27,7 +28,8 @@ _WIDTH, _ACROSS, _MOST_ROWS = 10.5, 3, 25
 def _overview(model: Model, adata: AnnData, first: AnnData) -> tuple[Figure, Axes]:
     """Cell types, landscape and paths, and a fourth panel that is still empty."""
     figure = Figure(figsize=(11, 7.5), layout="constrained")
-    panels = figure.subplots(2, 2).ravel()
+    # In a plain grid, one long legend would narrow its whole column.
+    panels = [part.subplots() for part in np.ravel(figure.subfigures(2, 2))]
     first = model.with_reads(first)
     sample = simulate(model, first[:: max(first.n_obs // _PATHS, 1)])
     pn.pl.streams(model, adata, ax=panels[0]).set_title("Observed cells, and their drift")

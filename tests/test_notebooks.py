@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[1]
 NOTEBOOKS = sorted(
     p for p in (ROOT / "nbs").rglob("*.ipynb") if ".ipynb_checkpoints" not in p.parts
@@ -20,14 +21,14 @@ def nbdev(command, *arguments, cwd=ROOT):
     environment = {k: v for k, v in os.environ.items() if k != "MPLBACKEND"}
     program = Path(sys.executable).with_name(f"nbdev-{command}")
     done = subprocess.run(
-        [program, *arguments], cwd=cwd, env=environment, capture_output=True, text=True
+        [program, *arguments], cwd=cwd, env=environment, capture_output=True, encoding="utf-8"
     )
     assert done.returncode == 0, done.stdout + done.stderr
 
 
 @pytest.mark.parametrize("notebook", NOTEBOOKS, ids=lambda path: path.stem)
 def test_notebook_runs(notebook, request):
-    if re.search(r"#\| data\b", notebook.read_text()):
+    if re.search(r"#\| data\b", notebook.read_text(encoding="utf-8")):
         try:
             request.getfixturevalue("real_data")
         except pytest.skip.Exception as missing:
@@ -44,7 +45,10 @@ def test_library_equals_export(tmp_path):
         shutil.copy(ROOT / name, tmp_path / name)
     nbdev("export", cwd=tmp_path)
     exported, committed = (
-        {path.relative_to(folder): path.read_text() for path in folder.rglob("*.py")}
+        {
+            path.relative_to(folder): path.read_text(encoding="utf-8")
+            for path in folder.rglob("*.py")
+        }
         for folder in (tmp_path / "prescient_nb", ROOT / "prescient_nb")
     )
     assert Path("landscape/model.py") in exported
@@ -54,7 +58,7 @@ def test_library_equals_export(tmp_path):
 
 @pytest.mark.parametrize("notebook", NOTEBOOKS, ids=lambda path: path.stem)
 def test_stored_outputs_are_clean(notebook):
-    for cell in json.loads(notebook.read_text())["cells"]:
+    for cell in json.loads(notebook.read_text(encoding="utf-8"))["cells"]:
         for output in cell.get("outputs", []):
             assert output["output_type"] != "error" and output.get("name") != "stderr"
             text = "".join(output.get("text", output.get("data", {}).get("text/plain", "")))

@@ -42,9 +42,10 @@ def dispersion(logged: sparse.csr_matrix) -> np.ndarray:
 
     # scanpy starts numba, which resets the thread count; threadpool_limits puts it back.
     with warnings.catch_warnings(), threadpool_limits():
-        warnings.simplefilter("ignore")  # scanpy remarks on bins that hold one gene
-        ranks = sc.pp.highly_variable_genes(AnnData(logged), inplace=False)["dispersions_norm"]
-    return ranks.fillna(-np.inf).to_numpy()
+        for remark in (RuntimeWarning, UserWarning):  # on bins that hold one gene
+            warnings.simplefilter("ignore", remark)
+        table = sc.pp.highly_variable_genes(AnnData(logged), flavor="seurat", inplace=False)
+    return table["dispersions_norm"].fillna(-np.inf).to_numpy()
 
 
 def most_variable(

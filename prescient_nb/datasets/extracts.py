@@ -45,10 +45,11 @@ def chu2016() -> AnnData:
     AnnData
         100 factors on a log scale. `obs` has `day`, and no labels.
     """
-    X = np.loadtxt(fetch("chu2016/data.txt"), dtype=np.float32).T.copy()
-    hours = np.loadtxt(fetch("chu2016/time.txt"), usecols=0)
+    X = np.loadtxt(fetch("chu2016/data.txt"), dtype=np.float32, encoding="utf-8").T.copy()
+    hours = np.loadtxt(fetch("chu2016/time.txt"), usecols=0, encoding="utf-8")
     obs = pd.DataFrame({"day": hours / 24}, index=_cell_names("chu", len(X)))
-    return AnnData(X, obs=obs, var=pd.DataFrame(index=fetch("chu2016/tf.txt").read_text().split()))
+    genes = fetch("chu2016/tf.txt").read_text(encoding="utf-8").split()
+    return AnnData(X, obs=obs, var=pd.DataFrame(index=genes))
 
 
 def klein2015() -> AnnData:
@@ -60,7 +61,7 @@ def klein2015() -> AnnData:
         900 genes on the scale of counts. `obs` has `day`, and no labels.
     """
     adata = AnnData(pd.read_csv(fetch("klein2015/profile.txt"), index_col=0).T.astype(np.float32))
-    adata.obs["day"] = np.loadtxt(fetch("klein2015/labels.txt"))
+    adata.obs["day"] = np.loadtxt(fetch("klein2015/labels.txt"), encoding="utf-8")
     return adata
 
 

@@ -8,6 +8,7 @@ __all__ = ['TREE_DIMENSIONS', 'EXACT_CELLS', 'LEAST_AGREEMENT', 'tally', 'vote',
 # %% ../../nbs/library/numerics/neighbors.ipynb #4840751a
 import math
 from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -119,7 +120,7 @@ class Neighbors:
         points: np.ndarray,
         k: int = 20,
         codes: np.ndarray | None = None,  # The points' labels, if neighbours are to vote
-        exact_up_to: int = EXACT_CELLS,  # Larger references try annoy
+        exact_up_to: int = EXACT_CELLS,  # Larger references try annoy, if it is installed
         device: torch.device = CPU,
     ) -> None:
         self.k, self.device = min(k, len(points)), device
@@ -129,7 +130,7 @@ class Neighbors:
             self.method, self._search = "tree", _TreeSearch(points)
         else:
             self.method, self._search = "products", _ProductSearch(points, self.k, device)
-            if len(points) > exact_up_to and device == CPU:
+            if len(points) > exact_up_to and device == CPU and find_spec("annoy"):
                 self._try_annoy(points, codes)
 
     def probes(self, own: Tensor, cells: np.ndarray, seed: int) -> Tensor:

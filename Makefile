@@ -1,23 +1,29 @@
-# Each target sets up what it needs in .venv. Needs Python 3.11 or later.
+# Each target sets up what it needs in .venv. Paths are relative, as this folder's may hold a space.
 PYTHON ?= python3
-BIN := $(CURDIR)/.venv/bin
-export PATH := $(BIN):$(CURDIR)/.tools/bin:$(PATH)
+OLDEST_PYTHON := $(shell sed -n 's/^requires-python = ">=\([0-9.]*\)".*/\1/p' pyproject.toml)
+TORCH := $(shell grep -o 'torch==[0-9.]*' settings.ini)
+BIN := .venv/bin
+export PATH := $(CURDIR)/$(BIN):$(CURDIR)/.tools/bin:$(PATH)
+PACKAGE := .venv/installed-package
 DEV := .venv/installed
 
-.PHONY: demo test lint data export refresh docs bench
+.PHONY: demo test test-newest lint data export refresh docs bench
 
-demo: $(DEV)  ## Fit synthetic data, and compare the fates with the truth
+demo: $(PACKAGE)  ## Fit synthetic data, and compare the fates with the truth
 	$(BIN)/prescient-nb demo
 
 test: $(DEV)  ## Run the notebooks and tests/, and check the export
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal
+
+test-newest:  ## Run the quick tests on the newest Python and releases; needs micromamba
+	.ci/test-newest
 
 lint: $(DEV)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-data: $(DEV)  ## Download the real data
+data: $(PACKAGE)  ## Download the real data
 	$(BIN)/python -c "from prescient_nb.base.downloads import fetch_all; fetch_all()"
 
 export: $(DEV)  ## Format the notebooks, and write the library from them
@@ -37,15 +43,24 @@ docs: $(DEV)  ## Build the site in _docs, and README.md; needs Quarto
 bench: $(DEV) .peers/installed  ## Measure speed and accuracy beside the peers; needs `make data`
 	$(BIN)/python -m benchmarks $(ONLY)
 
-$(DEV): settings.ini setup.py
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < tuple(map(int, "$(OLDEST_PYTHON)".split("."))))' || { \
+	  echo "prescient-nb needs Python $(OLDEST_PYTHON) or later, which $(PYTHON) is not."; \
+	  echo "Name a newer one, as in: make $(MAKECMDGOALS) PYTHON=python$(OLDEST_PYTHON)"; exit 1; } >&2
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -e ".[dev]"
+
+$(PACKAGE): settings.ini setup.py | $(BIN)/pip
+	$(BIN)/pip install --quiet $(TORCH) -e .
 	touch $@
+
+$(DEV): settings.ini setup.py | $(BIN)/pip
+	$(BIN)/pip install --quiet -e ".[dev]"
+	touch $@ $(PACKAGE)
 
 # The authors' package is kept apart from ours, and runs on the same torch and geomloss.
 # The other peers have an environment of their own.
 .peers/installed: | $(DEV)
 	$(BIN)/pip install --quiet --no-deps --upgrade --target .peers prescient==0.1.0
 	$(PYTHON) -m venv .peers/env
-	.peers/env/bin/pip install --quiet torch==2.13.0 cellrank torchcfm
+	.peers/env/bin/pip install --quiet $(TORCH) cellrank torchcfm
 	touch $@

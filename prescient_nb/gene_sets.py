@@ -7,7 +7,7 @@ __all__ = ['read_gmt', 'gene_set', 'match_genes']
 
 # %% ../nbs/library/gene_sets.ipynb #715c83b3
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from importlib.resources import files
 from pathlib import Path
 
@@ -16,10 +16,15 @@ import pandas as pd
 
 from .base.checks import lookup
 from .base.downloads import fetch
+from .base.messages import listing, suggestion
 
 # %% ../nbs/library/gene_sets.ipynb #f671e972
 _BUNDLED = ("proliferation", "apoptosis", "transcription_factors")
 _MOUSE_NAMES = {"tp53": "trp53", "skp1": "skp1a", "faslg": "fasl"}  # beyond a change of case
+_OTHER_SPECIES_ID = r"(CG|FBgn)\d{4}|AT[1-5]G\d{5}|Y[A-P][LR]\d{3}[CW]"  # fly, Arabidopsis, yeast
+_OTHER_SPECIES_SHARE = (
+    0.05  # of the names; well above the few transgenes in a human or mouse sample
+)
 
 
 def read_gmt(path: str | os.PathLike) -> dict[str, list[str]]:
@@ -37,8 +42,36 @@ def read_gmt(path: str | os.PathLike) -> dict[str, list[str]]:
     return sets
 
 
+def _bundled(file: str) -> dict[str, list[str]]:
+    return read_gmt(str(files("prescient_nb") / "resources" / file))
+
+
+def _markers(name: str, measured: pd.Index, check_species: bool) -> list[str]:
+    """One of the lists that come in both spellings."""
+    organism = "human" if np.mean(measured == measured.str.upper()) > 0.5 else "mouse"
+    genes = _bundled("markers.gmt")[f"{organism}_{name}"]
+    if not check_species:
+        return genes
+    # A few of another species' names match by chance, and a score from those would mean nothing.
+    matched, ids = measured[match_genes(genes, measured)], measured.str.match(_OTHER_SPECIES_ID)
+    lower_case = np.sum(matched == matched.str.lower()) > len(matched) / 2  # as in fish and frogs
+    if not len(matched) or lower_case or np.mean(ids) > _OTHER_SPECIES_SHARE:
+        raise ValueError(
+            f"{name!r} is bundled as human and mouse symbols only, and the data's genes "
+            f"({listing(measured, 3)}) are not those, or hold none of the list. For another species "
+            "pass your own genes, as a list or a GMT file: for growth, birth=[...] and "
+            f"death=[...] or None. Where the names are shared, as in zebrafish, 'human_{name}' "
+            "matches them in any case. If these are ids, give pn.prepare the symbols as gene_key=."
+        )
+    return genes
+
+
 def gene_set(
-    genes: str | Sequence[str], measured: pd.Index, gmt: str | os.PathLike | None = None
+    genes: str | Sequence[str],
+    measured: pd.Index,
+    gmt: str | os.PathLike | None = None,
+    *,
+    check_species: bool = False,
 ) -> list[str]:
     """Look up the members of a gene set.
 
@@ -50,6 +83,9 @@ def gene_set(
         The data's genes. Capitals throughout mean human, and otherwise mouse.
     gmt
         A GMT file in which to look the name up.
+    check_species
+        Refuse `"proliferation"`, `"apoptosis"` and `"transcription_factors"` if the measured
+        genes are not human or mouse symbols.
 
     Returns
     -------
@@ -61,17 +97,25 @@ def gene_set(
         if len(sets) > 1:
             raise ValueError(f"{genes} holds {len(sets)} sets. Pass it as gmt=, and name the set.")
         return sets.popitem()[1]
+    if not isinstance(genes, Iterable):
+        raise ValueError(f"A gene set is a name, a GMT file or a list of genes, not {genes!r}.")
     if not isinstance(genes, str):
         return list(dict.fromkeys(map(str, genes)))
-    if gmt is not None and (genes in (sets := read_gmt(gmt)) or genes not in _BUNDLED):
-        return lookup(sets, genes, str(gmt))
+    own = {} if gmt is None else read_gmt(gmt)
+    if genes in own:
+        return own[genes]
     if genes in _BUNDLED:
-        organism = "human" if np.mean(measured == measured.str.upper()) > 0.5 else "mouse"
-        return read_gmt(str(files("prescient_nb") / "resources/markers.gmt"))[f"{organism}_{genes}"]
-    if not genes.isupper() or "_" not in genes:
+        return _markers(genes, measured, check_species)
+    bundled = _bundled("markers.gmt") | _bundled("h.all.v7.5.1.symbols.gmt")
+    if genes in bundled:
+        return bundled[genes]
+    if own:
+        return lookup(own, genes, str(gmt))
+    if genes.startswith("HALLMARK_") or not genes.isupper() or "_" not in genes:
         raise KeyError(
             f"No gene set is called {genes!r}. Use one of {_BUNDLED}, an MSigDB name such as "
-            "'KEGG_CELL_CYCLE', a name in your gmt= file, or a list of genes."
+            "'HALLMARK_APOPTOSIS' or 'KEGG_CELL_CYCLE', a name in your gmt= file, or a list of "
+            f"genes.{suggestion(genes, [*_BUNDLED, *bundled])}"
         )
     return lookup(read_gmt(fetch("gene_sets/c2.cp.v7.5.1.symbols.gmt")), genes, "MSigDB")
 

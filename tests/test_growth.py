@@ -7,6 +7,7 @@ from scipy import sparse
 
 import prescient_nb as pn
 from prescient_nb.cells.rates import growth_rates
+from prescient_nb.gene_sets import gene_set, match_genes
 
 SETS = {"birth": [f"Cyc{i}" for i in range(1, 6)], "death": [f"Die{i}" for i in range(1, 6)]}
 
@@ -45,8 +46,89 @@ def test_genes_that_are_not_variable_still_score(counts, capsys):
 
 def test_no_overlap_is_refused(adata):
     with pytest.raises(ValueError, match="No gene of the birth set"):
-        pn.estimate_growth(adata)
+        pn.estimate_growth(adata, birth=["Absent"], death=None)
     assert "growth" not in adata.obs
+
+
+@pytest.mark.parametrize("options", [{"birth": None}, {"death": 3}, {"max_rate": "fast"}])
+def test_bad_options_are_refused(counts, options):
+    with pytest.raises(ValueError, match="A gene set is|max_rate must"):
+        estimated(counts, **options)
+
+
+@pytest.mark.parametrize("death", [SETS["death"], None])
+def test_default_rates_differ_about_as_much_as_the_true_ones(counts, death):
+    rates = estimated(counts, death=death)
+    by_type = rates.groupby(counts.obs.cell_type, observed=True).mean()
+    assert by_type["A"] - by_type["B"] == pytest.approx(0.3, abs=0.1)
+    assert rates.between(0, 0.4).all() and rates.corr(counts.obs.true_growth) > 0.7
+
+
+def test_max_rate_gives_the_papers_scale(counts):
+    paper = estimated(counts.copy(), max_rate=1.2)
+    np.testing.assert_allclose(paper, 6 * estimated(counts) - 1.2, atol=1e-9)
+
+
+def test_folds_estimate_growth_without_death_genes_too(counts):
+    estimated(counts, death=None)  # the default death genes are not among these
+    assert np.isfinite(pn.validate(counts, 4, steps=1, n_cells=20).energy).all()
+
+
+def renamed(counts, birth, death, others="{}"):
+    """The cells with real names for their birth and death genes, and a pattern for the rest."""
+    names = dict(zip(SETS["birth"] + SETS["death"], birth.split() + death.split(), strict=True))
+    counts.var_names = [names.get(g, others.format(g, i)) for i, g in enumerate(counts.var_names)]
+    return counts
+
+
+MOUSE = "Top2a Mki67 Cdk1 Pcna Mcm2", "Casp3 Casp8 Casp9 Bid Fasl"
+FLY = "PCNA Mcm2 Mcm5 Cdk1 Cdc6", "Sod1 Sod2 Wee1 Cdk2 dap"
+
+
+@pytest.mark.parametrize("others", ["{}", "gene{1}"])
+@pytest.mark.parametrize("spell", [str, str.upper])
+def test_default_lists_serve_mouse_and_human(counts, spell, others):
+    expected = estimated(counts.copy())
+    renamed(counts, *MOUSE, others)
+    counts.var_names = counts.var_names.map(spell)
+    rates = estimated(counts, birth="proliferation", death="apoptosis")
+    assert rates.corr(expected) > 0.99
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        (*map(str.lower, MOUSE), "si:ch211-{1}"),
+        (*FLY, "CG1{1:03}"),
+        (*map(str.upper, FLY), "AT1G{1:05}"),
+        ("cdk-1 pcn-1 mcm-2 cyb-1 air-1", "ced-3 ced-4 ced-9 egl-1 cep-1", "unc-{1}"),
+    ],
+    ids=["zebrafish", "fly", "Arabidopsis", "worm"],
+)
+def test_another_species_is_told_to_pass_its_own_genes(counts, names):
+    renamed(counts, *names)
+    with pytest.raises(ValueError, match=r"human and mouse symbols only.*birth=\[\.\.\.\]"):
+        estimated(counts, birth="proliferation", death="apoptosis")
+    rates = estimated(counts, birth=names[0].split(), death=names[1].split())
+    assert rates.corr(counts.obs.true_growth) > 0.8
+
+
+def test_human_lists_can_be_asked_for_by_any_species(counts):
+    renamed(counts, *map(str.lower, MOUSE))
+    rates = estimated(counts, birth="human_proliferation", death="HALLMARK_APOPTOSIS")
+    assert rates.corr(counts.obs.true_growth) > 0.8
+
+
+def test_apoptosis_is_the_hallmark_set_in_both_species(monkeypatch, tmp_path):
+    monkeypatch.setenv("PRESCIENT_NB_DATA", str(tmp_path))  # nothing is downloaded
+    mouse, human = pd.Index(["Actb"]), pd.Index(["ACTB"])
+    hallmark = gene_set("HALLMARK_APOPTOSIS", human)
+    assert len(hallmark) == 161 and set(gene_set("apoptosis", human)) == set(hallmark)
+    assert len(match_genes(hallmark, pd.Index(gene_set("apoptosis", mouse)))) == 161
+    p53 = pd.Index(gene_set("mouse_p53_pathway", mouse))
+    assert (len(p53), len(match_genes(hallmark, p53))) == (193, 21)
+    with pytest.raises(KeyError, match="Did you mean 'HALLMARK_APOPTOSIS'"):
+        gene_set("HALLMARK_APOPTOSYS", human)
 
 
 def test_human_gmt_on_mouse_names(counts, tmp_path):

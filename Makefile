@@ -62,5 +62,5 @@ $(DEV): settings.ini setup.py | $(BIN)/pip
 .peers/installed: | $(DEV)
 	$(BIN)/pip install --quiet --no-deps --upgrade --target .peers prescient==0.1.0
 	$(PYTHON) -m venv .peers/env
-	.peers/env/bin/pip install --quiet $(TORCH) cellrank torchcfm
+	.peers/env/bin/pip install --quiet $(TORCH) cellrank moscot torchcfm
 	touch $@

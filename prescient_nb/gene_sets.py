@@ -22,9 +22,7 @@ from .base.messages import listing, suggestion
 _BUNDLED = ("proliferation", "apoptosis", "transcription_factors")
 _MOUSE_NAMES = {"tp53": "trp53", "skp1": "skp1a", "faslg": "fasl"}  # beyond a change of case
 _OTHER_SPECIES_ID = r"(CG|FBgn)\d{4}|AT[1-5]G\d{5}|Y[A-P][LR]\d{3}[CW]"  # fly, Arabidopsis, yeast
-_OTHER_SPECIES_SHARE = (
-    0.05  # of the names; well above the few transgenes in a human or mouse sample
-)
+_OTHER_SPECIES_SHARE = 0.05  # of the names; more than a few transgenes make up
 
 
 def read_gmt(path: str | os.PathLike) -> dict[str, list[str]]:

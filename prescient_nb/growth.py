@@ -18,9 +18,11 @@ from scipy import sparse, special
 
 from .base.checks import check_count
 from .base.messages import listing
-from .cells.expression import expression_of, gene_names, matrix_of
+from .cells.expression import Expression, expression_of, gene_names, matrix_of
 from .cells.labels import clone_matrix
-from .cells.prepared import prepared
+from .cells.prepared import Prepared, prepared
+from .cells.projection import Projection
+from .cells.provenance import measured
 from .cells.rates import store_growth
 from .cells.times import DAYS_IN, Clock, unit_named
 from .gene_sets import gene_set, match_genes
@@ -62,6 +64,11 @@ def net_rate(
     return b - d if L else (b - d + RELATIVE_RANGE) / 2
 
 # %% ../nbs/02_growth.ipynb #06359a1d
+_MOST_READS_LOST = 0.05  # of a set's; a filter for rare genes takes less
+_ROUNDING = 1e-3  # around a zero that was scaled and restored
+_EARLIER = "Estimate growth before that step, or first keep the cells in adata.raw."
+
+
 def _unit_of(clock: Clock, time_unit: str | None) -> str:
     """The unit of the times, which must have a length in days."""
     unit = unit_named(time_unit) if time_unit else clock.unit
@@ -78,6 +85,46 @@ def _unit_of(clock: Clock, time_unit: str | None) -> str:
     if clock.unit not in ("", unit):
         raise ValueError(f"time_unit is {unit!r}, but the times are in {clock.unit}s.")
     return unit
+
+
+def _unscaled(scaled: Expression, adata: AnnData) -> AnnData:
+    """The cells before scanpy's `scale`, which keeps each gene's mean and deviation in `var`."""
+    mean, std = adata.var.get("mean", 0), adata.var.get("std", 1)
+    parts = []
+    for _, z in scaled.blocks(np.arange(adata.n_vars)):
+        values = (z.toarray() if sparse.issparse(z) else z) * np.float32(std) + np.float32(mean)
+        if values.min() < -_ROUNDING:
+            raise ValueError(f"X has been centred since pn.prepare, as by regress_out. {_EARLIER}")
+        parts.append(sparse.csr_matrix(values * (values > _ROUNDING)))
+    var = adata.var.drop(columns=["mean", "std"], errors="ignore")
+    log = {name: adata.uns[name] for name in adata.uns.keys() & {"log1p"}}
+    return AnnData(sparse.vstack(parts), adata.obs, var, log)
+
+
+def _expression(adata: AnnData, data: Prepared) -> tuple[Expression, pd.Index]:
+    """Every gene's expression as `prepare` saw it, and the genes' names."""
+    projection, choices = data.projection, data.choices
+    if not len(projection.genes):  # an embedding with no map to genes keeps no record of them
+        expression, _ = expression_of(matrix_of(adata, choices.layer), choices.normalize)
+        return replace(expression, skips_empty=False), gene_names(adata, choices.gene_key)
+    expression, names = measured(projection, adata, data.states)
+    if projection.kind != "scaled" and expression.X[:1].min() < 0:
+        return measured(projection, _unscaled(expression, adata), data.states)
+    return expression, names
+
+
+def _check_still_measured(
+    sets: dict[str, list[str]], names: pd.Index, projection: Projection
+) -> None:
+    at_first = pd.Series(projection.read_share, pd.Index(projection.measured, dtype=str))
+    for role, genes in sets.items():
+        reads = at_first.iloc[match_genes(genes, at_first.index)]
+        lost = reads[~reads.index.isin(names)]
+        if lost.sum() > _MOST_READS_LOST * reads.sum():
+            raise ValueError(
+                f"{len(lost)} of the {len(reads)} {role} genes that pn.prepare saw have been dropped "
+                f"since ({listing(lost.index, 3)}). {_EARLIER}"
+            )
 
 
 def _unshared(sets: dict[str, list[str]], names: pd.Index, verbose: bool) -> dict[str, np.ndarray]:
@@ -113,6 +160,7 @@ def estimate_growth(
     """Estimate each cell's growth rate from its birth and death genes.
 
     Scores use every measured gene, variable or not. A gene in both sets counts for neither.
+    Expression is read as `prepare` saw it, from `raw` or a layer if `X` has lost it since.
 
     The rates are relative: they rank the cells from 0 to 0.4 per day, and do not say whether a
     population grows or shrinks. The default sets are for human and mouse.
@@ -130,7 +178,7 @@ def estimate_growth(
         A GMT file in which to look those names up.
     max_rate
         Use the paper's scale: birth less death, each between 0 and this rate per day. The paper's
-        is 1.2. At 0.2, cells differ as much as they do by default.
+        is 1.2. Cells differ as much as by default at 0.2, or at 0.4 with no death genes.
     n_neighbors
         Cells over which scores are smoothed.
     time_unit
@@ -153,11 +201,10 @@ def estimate_growth(
     if max_rate is not None and not (isinstance(max_rate, Real) and 0 < float(max_rate) < np.inf):
         raise ValueError(f"max_rate must be a positive rate per day, not {max_rate!r}.")
     check_count(n_neighbors=n_neighbors)
-    expression, _ = expression_of(matrix_of(adata, data.choices.layer), data.choices.normalize)
-    expression = replace(expression, skips_empty=data.projection.skips_empty)  # as in the state
-    names = gene_names(adata, data.choices.gene_key)
+    expression, names = _expression(adata, data)
     asked = {"birth": birth} if death is None else {"birth": birth, "death": death}
     sets = {role: gene_set(genes, names, gmt, check_species=True) for role, genes in asked.items()}
+    _check_still_measured(sets, names, data.projection)
     columns = _unshared(sets, names, verbose)
 
     neighbors = neighbors_in_parts(data.states, n_neighbors)

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import scanpy as sc
 from scipy import sparse
 
 import prescient_nb as pn
@@ -42,6 +43,65 @@ def test_genes_that_are_not_variable_still_score(counts, capsys):
     rates = estimated(counts, prepare={"n_top_genes": 20}, birth=[*SETS["birth"], "Absent", "Die1"])
     assert rates.corr(counts.obs.true_growth) > 0.8
     assert "5 of 7 birth genes and 4 of 5 death genes; 1 in both" in capsys.readouterr().out
+
+
+STEPS = {
+    "raw": lambda a: setattr(a, "raw", a.copy()),
+    "layer": lambda a: a.layers.update(counts=a.X.copy()),
+    "filter": lambda a: sc.pp.filter_genes(a, min_cells=3),
+    "normalise": lambda a: sc.pp.normalize_total(a, target_sum=1e4),
+    "log": sc.pp.log1p,
+    "choose": lambda a: sc.pp.highly_variable_genes(
+        a, n_top_genes=40, subset=True, flavor="seurat"
+    ),
+    "regress": lambda a: sc.pp.regress_out(a, "true_growth"),
+    "scale": sc.pp.scale,
+}
+
+
+def after(counts, steps, **prepare):
+    """Prepare the cells and take those scanpy steps. Returns the rates from before the steps."""
+    counts.X = counts.X.toarray()
+    before = estimated(counts.copy(), prepare=prepare)
+    pn.prepare(counts, "day", n_pcs=5, verbose=False, **prepare)
+    for step in steps.split():
+        STEPS[step](counts)
+    return before
+
+
+@pytest.mark.parametrize("use_rep", [None, "X_rep"])
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "log",
+        "filter normalise log",
+        "normalise log scale",
+        "layer normalise log regress scale",
+        "normalise log raw choose regress scale",
+    ],
+)
+def test_scanpy_steps_after_prepare_change_nothing(adata, steps, use_rep):
+    adata.obsm["X_rep"] = adata.obsm["X_state"].copy()
+    before = after(adata, steps, use_rep=use_rep)
+    pn.estimate_growth(adata, **SETS)
+    np.testing.assert_allclose(adata.obs.growth, before, atol=1e-4)
+
+
+@pytest.mark.parametrize("steps", ["choose", "regress", "regress scale"])
+def test_steps_that_lose_the_expression_are_refused(counts, steps):
+    after(counts, f"normalise log {steps}")
+    with pytest.raises(ValueError, match="Estimate growth before that step"):
+        pn.estimate_growth(counts, **SETS)
+
+
+def test_an_embedding_with_no_map_still_reads_the_layer_and_the_symbols(counts):
+    counts.obsm["X_rep"] = np.random.default_rng(0).normal(size=(counts.n_obs, 5))
+    expected = estimated(counts.copy(), prepare={"use_rep": "X_rep"})
+    counts.layers["counts"], counts.X = counts.X, counts.X[::-1]
+    counts.var["symbol"] = counts.var_names
+    counts.var_names = [f"id{i}" for i in range(counts.n_vars)]
+    options = {"use_rep": "X_rep", "layer": "counts", "gene_key": "symbol"}
+    np.testing.assert_allclose(estimated(counts, prepare=options), expected)
 
 
 def test_no_overlap_is_refused(adata):

@@ -1,7 +1,8 @@
 """Rates from each gene list against clonal growth, on the 781 blood cells that have genes.
 
-Rates are compared within a day, for the 350 cells of days 2 and 4. Clone sizes are counted among
-those 781 cells, and among all 130,887 of the study. Intervals hold 95% of 2,000 resamples of clones.
+Rates are compared within a day, for the cells of days 2 and 4, less every clone that has a cell in
+either test set. Clone sizes are counted among those 781 cells, and among all 130,887 of the study.
+Intervals hold 95% of 2,000 resamples of clones.
 The slope is that of the clonal rate on the estimate: 1 means that differences are of the right size.
 """
 
@@ -29,6 +30,13 @@ def clonal(adata: AnnData, clone_key: str) -> np.ndarray:
     return clone_rates(clone_matrix(adata, clone_key), adata.obs["day"].to_numpy())
 
 
+def of_test_clones(study: AnnData) -> np.ndarray:
+    """Which of the study's cells share a clone with a cell of either test set."""
+    second = pn.datasets.weinreb2020_pcs().obs.dropna(subset="clonal_bias").index
+    test = (study.obs["split"] == "test") | study.obs_names.isin(second)
+    return study.obs["clone"].isin(study.obs["clone"][test].dropna()).to_numpy()
+
+
 def agreement(rates: np.ndarray, truth: np.ndarray, day: np.ndarray) -> np.ndarray:
     """The correlation and the slope of each column of `rates`, once each day's mean is gone."""
     both = np.column_stack([truth, rates])
@@ -39,14 +47,16 @@ def agreement(rates: np.ndarray, truth: np.ndarray, day: np.ndarray) -> np.ndarr
     return covariance[0, 1:] / [np.sqrt(variance[0] * variance[1:]), variance[1:]]
 
 
-def summary(rates: pd.DataFrame, truth: np.ndarray, day: np.ndarray, clone: np.ndarray):
+def summary(
+    rates: pd.DataFrame, truth: np.ndarray, day: np.ndarray, clone: np.ndarray
+) -> pd.DataFrame:
     scored, rng = np.isfinite(truth), np.random.default_rng(0)
     members = [np.flatnonzero(scored & (clone == each)) for each in np.unique(clone[scored])]
     picks = rng.integers(len(members), size=(2000, len(members)))
     samples = [scored, *(np.concatenate([members[i] for i in pick]) for pick in picks)]
     found = np.array([agreement(rates.to_numpy()[s], truth[s], day[s]) for s in samples])
     r, slope = found[:, 0], found[:, 1]
-    table = {}
+    table = {"cells": scored.sum(), "clones": len(members)}
     for name, values in {"r": r, "r less default's": r - r[:, :1], "slope": slope}.items():
         low, high = np.percentile(values[1:], [2.5, 97.5], axis=0)
         table |= {name: values[0], f"{name}, low": low, f"{name}, high": high}
@@ -64,5 +74,8 @@ def run() -> pd.DataFrame:
     assert distance.max() < 1e-3
     day, clone = blood.obs["day"].to_numpy(), study.obs["clone"].cat.codes.to_numpy()[rows]
     truths = {"781 cells": clonal(blood, "X_clone"), "all cells": clonal(study, "clone")[rows]}
-    tables = {name: summary(rates, truth, day, clone) for name, truth in truths.items()}
+    tables = {
+        name: summary(rates, np.where(of_test_clones(study)[rows], np.nan, truth), day, clone)
+        for name, truth in truths.items()
+    }
     return pd.concat(tables, names=["clones counted among", "genes"])

@@ -59,6 +59,7 @@ def test_only_a_whole_download_is_cached(mirror, tmp_path, name, load, words):
     assert first.shape == (1200, 200) and (load().X != first.X).nnz == 0  # from the h5ad
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("chapter", ["09_hematopoiesis", "10_pancreas_screen"])
 def test_case_studies_run_on_the_full_form(mirror, tmp_path, chapter):
     notebook = Path(__file__).parents[2] / f"nbs/{chapter}.ipynb"

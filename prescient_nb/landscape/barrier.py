@@ -6,21 +6,26 @@
 __all__ = ['Barrier', 'barrier_of']
 
 # %% ../../nbs/library/landscape/barrier.ipynb #9b6d4c0d
+import math
 from dataclasses import dataclass
 
 import numpy as np
 import torch
+from scipy.sparse.csgraph import shortest_path
 from torch import Tensor
 
 from .batches import Snapshots
+from .bridges import Bridges
 from .knowledge import Rules
+from .relays import Leg
 from ..numerics.groups import evenly_from
 from ..numerics.regression import Regression, regress
 
-# %% ../../nbs/library/landscape/barrier.ipynb #12859960
-_WEIGHT = 3.0
+# %% ../../nbs/library/landscape/barrier.ipynb #510bdcfa
+_WEIGHT = 2.0  # more would push the cells away from where they were seen
 _CELLS_OF_A_TYPE = 2000
 _STEPS = 200
+_VOTERS, _BLUR = 20, 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,30 +33,43 @@ class Barrier:
     """The rules, in the form that rollouts need."""
 
     types: Regression
-    closed: Tensor  # Earlier x later types; the last row is for cells of none
+    closed: (
+        Tensor  # For one gap and for several: earlier x later types. The last row is for no type
+    )
     codes: Tensor  # The row for each of the bridges' cells
 
     def to(self, device: torch.device) -> "Barrier":
         return Barrier(*(each.to(device) for each in vars(self).values()))
 
-    def cost(self, starts: Tensor, x: Tensor) -> Tensor:
-        """For paths that began at these of the bridges' cells and are now at `x`, summed over members."""
-        log_shares = self.types(x)[0].masked_fill(self.closed[self.codes[starts]], -torch.inf)
-        return -_WEIGHT * log_shares.logsumexp(dim=-1).mean(dim=1).sum()
+    def cost(self, legs: list[Leg]) -> Tensor:
+        """The mean over paths, summed over members."""
+        starts, carried, x, _ = (torch.cat(each, dim=1) for each in zip(*legs, strict=True))
+        closed = self.closed[carried.long(), self.codes[starts]]
+        allowed = self.types(x)[0].masked_fill(closed, -torch.inf).logsumexp(dim=-1)
+        return -_WEIGHT * allowed.mean(dim=1).sum()
 
 
-def barrier_of(data: Snapshots, rules: Rules) -> Barrier | None:
+def _blur(x: Tensor) -> Tensor:
+    """The noise, for each dimension, that makes the network about as coarse as the vote."""
+    cells = x[:: math.ceil(len(x) / _CELLS_OF_A_TYPE)]
+    reach = torch.cdist(cells, cells).kthvalue(min(_VOTERS, len(cells))).values.median()
+    return _BLUR * reach / x.shape[1] ** 0.5
+
+
+def barrier_of(data: Snapshots, bridges: Bridges, rules: Rules) -> Barrier | None:
     """The barrier for these rules, if they close any way."""
-    closed = torch.from_numpy(~rules.allowed[:, :-1])
-    if not closed.any():
+    if rules.allowed.all():
         return None
-    codes = rules.codes[np.concatenate(data.rows)]
-    # Types are drawn equally often, so that a rare one has a border too.
-    rows = np.flatnonzero(codes >= 0)[evenly_from(codes[codes >= 0], _CELLS_OF_A_TYPE)]
-    kinds = torch.eye(closed.shape[1])[codes[rows]]
-    jitter = data.sigma * float(np.diff(data.knots).mean()) ** 0.5
-    types = regress(torch.cat(data.x)[rows], kinds, _STEPS, jitter)
+    n_types = len(rules.allowed) - 1
     joined = [series.rows[i] for series in data.each_series() for i in data.anchors]
-    return Barrier(
-        types, closed, torch.from_numpy(rules.codes[np.concatenate(joined)] % len(closed)).long()
+    codes = rules.codes[np.concatenate(joined)].astype(int) % (n_types + 1)
+    chained = rules.allowed.copy()
+    chained[:-1, :-1] = np.isfinite(shortest_path(rules.allowed[:-1, :-1].astype(float)))
+    closed = ~np.stack([rules.allowed, chained])[..., :-1]
+    # Types are drawn equally often, so that a rare one has a border too.
+    named = np.flatnonzero(codes < n_types)
+    rows = named[evenly_from(codes[named], _CELLS_OF_A_TYPE)]
+    types = regress(
+        bridges.cells[rows], torch.eye(n_types)[codes[rows]], _STEPS, _blur(bridges.cells)
     )
+    return Barrier(types, torch.from_numpy(closed), torch.from_numpy(codes))

@@ -6,6 +6,9 @@ BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(CURDIR)/.tools/bin:$(PATH)
 PACKAGE := .venv/installed-package
 DEV := .venv/installed
+# For one guide. Its own requirements would hold back scipy, and Jinja2 below what pandas needs.
+CELLRANK := cellrank==2.0.7 docrep loompy numpy-groupies progressbar2 pygam==0.12.0 pygpcca==1.0.4 \
+  python-utils scvelo==0.3.4
 
 .PHONY: demo test test-newest lint data export refresh docs bench
 
@@ -55,6 +58,7 @@ $(PACKAGE): settings.ini setup.py | $(BIN)/pip
 
 $(DEV): settings.ini setup.py | $(BIN)/pip
 	$(BIN)/pip install --quiet -e ".[dev]"
+	$(BIN)/pip install --quiet --no-deps $(CELLRANK)
 	touch $@ $(PACKAGE)
 
 # The authors' package is kept apart from ours, and runs on the same torch and geomloss.

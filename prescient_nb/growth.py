@@ -65,7 +65,6 @@ def net_rate(
 
 # %% ../nbs/02_growth.ipynb #06359a1d
 _MOST_READS_LOST = 0.05  # of a set's; a filter for rare genes takes less
-_ROUNDING = 1e-3  # around a zero that was scaled and restored
 _EARLIER = "Estimate growth before that step, or first keep the cells in adata.raw."
 
 
@@ -87,30 +86,13 @@ def _unit_of(clock: Clock, time_unit: str | None) -> str:
     return unit
 
 
-def _unscaled(scaled: Expression, adata: AnnData) -> AnnData:
-    """The cells before scanpy's `scale`, which keeps each gene's mean and deviation in `var`."""
-    mean, std = adata.var.get("mean", 0), adata.var.get("std", 1)
-    parts = []
-    for _, z in scaled.blocks(np.arange(adata.n_vars)):
-        values = (z.toarray() if sparse.issparse(z) else z) * np.float32(std) + np.float32(mean)
-        if values.min() < -_ROUNDING:
-            raise ValueError(f"X has been centred since pn.prepare, as by regress_out. {_EARLIER}")
-        parts.append(sparse.csr_matrix(values * (values > _ROUNDING)))
-    var = adata.var.drop(columns=["mean", "std"], errors="ignore")
-    log = {name: adata.uns[name] for name in adata.uns.keys() & {"log1p"}}
-    return AnnData(sparse.vstack(parts), adata.obs, var, log)
-
-
 def _expression(adata: AnnData, data: Prepared) -> tuple[Expression, pd.Index]:
     """Every gene's expression as `prepare` saw it, and the genes' names."""
     projection, choices = data.projection, data.choices
     if not len(projection.genes):  # an embedding with no map to genes keeps no record of them
         expression, _ = expression_of(matrix_of(adata, choices.layer), choices.normalize)
         return replace(expression, skips_empty=False), gene_names(adata, choices.gene_key)
-    expression, names = measured(projection, adata, data.states)
-    if projection.kind != "scaled" and expression.X[:1].min() < 0:
-        return measured(projection, _unscaled(expression, adata), data.states)
-    return expression, names
+    return measured(projection, adata, data.states)
 
 
 def _check_still_measured(

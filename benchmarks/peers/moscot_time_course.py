@@ -28,9 +28,9 @@ def timing(name):
     print(name, round(seconds[name], 1), flush=True)
 
 
-with timing("fit"):  # low rank, as its documentation advises for large data
+with timing("fit"):  # its default epsilon, and its low-rank solver, are slower
     problem = TemporalProblem(adata).prepare("day", joint_attr="X_state", a="descendants", b=None)
-    problem = problem.solve(rank=20, epsilon=0, max_iterations=100)
+    problem = problem.solve(epsilon=0.05, scale_cost="mean")
 with timing("transitions"):
     table = problem.cell_transition(2.0, 6.0, "cell_type", "cell_type", forward=True)
 with timing("ancestors"):

@@ -32,7 +32,7 @@ def ours(adata: AnnData) -> tuple[dict[str, float], np.ndarray]:
 
 
 def theirs(adata: AnnData) -> tuple[dict[str, float], np.ndarray]:
-    obs = adata.obs[["day", "cell_type"]].assign(descendants=np.exp(2 * adata.obs["growth"]))
+    obs = adata.obs[["day", "cell_type"]].assign(descendants=np.exp(0.5 * adata.obs["growth"]))
     with tempfile.TemporaryDirectory() as folder:
         cells = AnnData(adata.X, obs, adata.var[[]], obsm={"X_state": adata.obsm["X_state"]})
         cells.write_h5ad(f"{folder}/cells.h5ad")
@@ -43,7 +43,7 @@ def theirs(adata: AnnData) -> tuple[dict[str, float], np.ndarray]:
 
 
 def run() -> pd.DataFrame:
-    adata = synthetic((33_333, 33_333, 33_334), seed=441)
+    adata = synthetic(11_112, days=np.linspace(2, 6, 9), seed=441)
     first, truth = adata.obs.day.to_numpy() == 2, adata.obsm["true_fates"]["A"].to_numpy()
     columns = {}
     for name, side in {"ours": ours, "moscot and CellRank": theirs}.items():

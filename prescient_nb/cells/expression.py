@@ -17,6 +17,7 @@ from scipy import sparse
 
 from ..base.checks import check_choice, lookup
 from ..base.messages import listing, suggestion
+from ..io.joining import LARGEST_LOG
 
 # %% ../../nbs/library/cells/expression.ipynb #a8522475
 _BLOCK_VALUES = 8_000_000
@@ -93,8 +94,7 @@ def _rows(X: Any, width: int) -> Iterator[tuple[slice, Any]]:
 def _values(block: Any) -> np.ndarray:
     return block.data if sparse.issparse(block) else block
 
-# %% ../../nbs/library/cells/expression.ipynb #bb3e12e3
-_LARGEST_LOG = 25  # no cell has e^25 reads of one gene
+# %% ../../nbs/library/cells/expression.ipynb #e778f8e5
 _PANEL_GENES, _SHALLOW_PANEL_GENES, _SHALLOW_READS = 100, 1000, 100
 
 
@@ -152,14 +152,14 @@ def survey(X: Any, columns: np.ndarray | None = None) -> Survey:
         whole += int(np.count_nonzero((values == np.rint(values)) & (values != 0)))
         cell_totals.append(np.asarray(block.sum(axis=1), float).ravel())
         gene_totals = gene_totals + np.asarray(block.sum(axis=0), float).ravel()
-        if high <= _LARGEST_LOG and whole <= nonzero / 2:
+        if high <= LARGEST_LOG and whole <= nonzero / 2:
             unlogged.append(np.asarray(np.expm1(block).sum(axis=1), float).ravel())
     totals = np.concatenate(cell_totals)
     if low < 0:
         kind, linear = "scaled", np.zeros(0)
     elif whole > nonzero / 2 or not nonzero:
         kind, linear = "counts", np.zeros(0)
-    elif high > _LARGEST_LOG or (len(totals) > 10 and _common(totals)):
+    elif high > LARGEST_LOG or (len(totals) > 10 and _common(totals)):
         kind, linear = "normalised", totals
     else:
         kind, linear = "logged", np.concatenate(unlogged or [np.zeros(0)])

@@ -143,10 +143,34 @@ def with_expression(projection: Projection, cells: AnnData, states: np.ndarray) 
     return next(_copies(projection, cells, states), None)
 
 
+def _unscaled(scaled: Expression, adata: AnnData) -> AnnData:
+    """The cells before scanpy's `scale`, which keeps each gene's mean and deviation in `var`."""
+    mean, std = adata.var.get("mean", 0), adata.var.get("std", 1)
+    parts = []
+    for _, z in scaled.blocks(np.arange(adata.n_vars)):
+        values = (z.toarray() if sparse.issparse(z) else z) * np.float32(std) + np.float32(mean)
+        if values.min() < -_UNSCALED_ZERO:
+            raise ValueError(
+                "X has been centred since pn.prepare, as by regress_out, so the measured values are lost. "
+                "Make this call earlier, or keep them in adata.raw or a layer."
+            )
+        parts.append(sparse.csr_matrix(values * (values > _UNSCALED_ZERO)))
+    var = adata.var.drop(columns=["mean", "std"], errors="ignore")
+    log = {name: adata.uns[name] for name in adata.uns.keys() & {"log1p"}}
+    return AnnData(sparse.vstack(parts), adata.obs, var, log)
+
+
 def measured(
     projection: Projection, cells: AnnData, states: np.ndarray
 ) -> tuple[Expression, pd.Index]:
     """The expression of all genes, and their names. It is normalised as the states were, if it still can be."""
     source = with_expression(projection, cells, states)
+    if source is cells and cells.n_vars < len(projection.measured):  # `raw` may have kept more
+        source = max([cells, *_copies(projection, cells, states)], key=lambda each: each.n_vars)
     X, names = projection.matrix(cells if source is None else source)
-    return expression_of(X)[0] if source is None else projection.read(source)[0], names
+    if source is not None:
+        return projection.read(source)[0], names
+    expression, found = expression_of(X)
+    if found.kind == "scaled" and projection.kind not in ("", "scaled"):
+        return measured(projection, _unscaled(expression, cells), states)
+    return expression, names

@@ -92,7 +92,7 @@ def read_annotations(source: str | os.PathLike | pd.DataFrame) -> Annotations:
     """A file or a DataFrame, whose index counts as a column unless it just numbers the rows."""
     given, decimal = None, "."
     if isinstance(source, pd.DataFrame):
-        spare = isinstance(source.index, pd.RangeIndex) or source.index.name in source.columns
+        spare = source.index.name in source.columns
         spare |= source.index.name is None and source.index.dtype.kind == "i"
         given = source.reset_index(drop=spare).rename(columns=str)
         text = given.astype(object).map(

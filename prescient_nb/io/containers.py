@@ -61,7 +61,7 @@ def _read_loom(path: Path) -> AnnData:
 def _read_10x_h5(path: Path) -> AnnData:
     import scanpy as sc
 
-    return sc.read_10x_h5(path)
+    return getattr(sc, "io", sc).read_10x_h5(path)  # it moved in scanpy 1.13
 
 
 CONTAINERS: dict[str, tuple[str, Callable[[Path], AnnData]]] = {

@@ -67,7 +67,7 @@ def _check_growth(rates: np.ndarray, times: np.ndarray) -> None:
         raise ValueError(
             f"The growth rates leave only about {effective:.0f} of the {len(first):,} first cells "
             "with any weight. They must be per unit of your time, so not per day if times are in "
-            "hours. For a long experiment, lower max_rate in pn.estimate_growth."
+            "hours. For a long experiment, give pn.estimate_growth a max_rate below 0.2."
         )
 
 

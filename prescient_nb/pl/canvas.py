@@ -98,15 +98,14 @@ class _OwnSearch:
 def _add_umap(adata: AnnData, states: np.ndarray) -> None:
     import scanpy as sc
 
-    bare = AnnData(
-        obs=adata.obs[[]].reset_index(drop=True).rename(index=str), obsm={"state": states}
-    )
+    bare = AnnData(np.array(states))
     random_state = np.random.get_state()  # noqa: NPY002
     try:
         with threadpool_limits():
             sc.pp.neighbors(
                 bare,
-                use_rep="state",
+                n_pcs=0,
+                method="umap",
                 transformer=_OwnSearch(min(_UMAP_NEIGHBOURS, len(states) - 1)),
             )
             sc.tl.umap(bare)

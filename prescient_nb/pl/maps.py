@@ -6,7 +6,6 @@
 __all__ = ['cells', 'fate_map', 'ancestors', 'landscape', 'paths', 'streams']
 
 # %% ../../nbs/library/pl/maps.ipynb #23d578e9
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -33,20 +32,22 @@ _FROM_GREY = LinearSegmentedColormap.from_list("from grey", ["0.87", "#d55e00", 
 
 def _gene(adata: AnnData, name: str) -> tuple[np.ndarray, str]:
     """A gene's expression, and its unit."""
-    genes = adata.var_names
-    with suppress(ValueError):  # an embedding may come with no expression
-        if "prescient" in adata.uns:
-            data = prepared(adata)
-            expression, genes = measured(data.projection, adata, data.states)
-        else:
-            expression, genes = expression_of(matrix_of(adata, None))[0], gene_names(adata)
-        if name in genes:
-            values = expression.part(np.arange(adata.n_obs), genes.get_indexer([name]))
-            return values.toarray().ravel(), "log-normalised" if expression.log else "as given"
-    raise KeyError(
-        f"{name!r} is neither a measured gene nor in obs, which has {listing(adata.obs)}."
-        + suggestion(name, [*adata.obs, *genes])
-    )
+    genes = pd.Index([])
+    if adata.X is not None and adata.n_vars and "prescient" not in adata.uns:
+        (expression, found), genes = expression_of(matrix_of(adata, None)), gene_names(adata)
+        unit = "log-normalised" if expression.log or found.kind == "logged" else "as given"
+    elif adata.n_vars and "prescient" in adata.uns:
+        data = prepared(adata)
+        expression, genes = measured(data.projection, adata, data.states)
+        unit = data.projection.expression_unit
+    if name not in genes:
+        raise KeyError(
+            f"{name!r} is neither a measured gene nor in obs, which has {listing(adata.obs)}."
+            + suggestion(name, [*adata.obs, *genes])
+        )
+    return expression.part(
+        np.arange(adata.n_obs), genes.get_indexer([name])
+    ).toarray().ravel(), unit
 
 
 def _colour(canvas: Canvas, ax: Axes, key: str, categories: bool = False) -> None:

@@ -46,9 +46,13 @@ def test_usual_scanpy_steps_change_no_result(model, adata, steps):
     assert pn.fit(adata, steps=1).status == "complete"
 
 
-def test_a_perturbation_still_works_when_only_scaled_values_are_left(model, adata):
+def test_genes_still_work_when_only_scaled_values_are_left(model, adata):
     logged(adata)
+    before = pn.gene_trends(model, adata[:100], "Fola1")["mean"]
     sc.pp.scale(adata)
+    np.testing.assert_allclose(
+        pn.gene_trends(model, adata[:100], "Fola1")["mean"], before, atol=1e-3
+    )
     assert pn.perturb(model, adata[:100], "Drva1", z=3).set_index("fate").low["A"] > 0
 
 

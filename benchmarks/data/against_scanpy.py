@@ -24,7 +24,9 @@ from benchmarks.common import in_fresh_process, measured
 def with_scanpy(adata: AnnData, solver: str | None) -> None:
     sc.pp.normalize_total(adata)
     sc.pp.log1p(adata)
-    sc.pp.highly_variable_genes(adata, n_top_genes=min(2500, adata.n_vars), subset=True)
+    sc.pp.highly_variable_genes(
+        adata, n_top_genes=min(2500, adata.n_vars), flavor="seurat", subset=True
+    )
     sc.pp.scale(adata)
     sc.pp.pca(adata, 50, svd_solver=solver)
 

@@ -14,6 +14,8 @@ from moscot.problems.time import TemporalProblem
 
 folder, *genes = sys.argv[1:]
 adata, seconds = anndata.read_h5ad(f"{folder}/cells.h5ad"), {}
+weights = adata.obs["descendants"]
+adata.obs["descendants"] = weights / weights.groupby(adata.obs["day"]).transform("sum")
 adata.obs["day"] = adata.obs["day"].astype("category")
 sc.pp.normalize_total(adata)
 sc.pp.log1p(adata)
@@ -37,7 +39,7 @@ with timing("ancestors"):
     problem.pull(2.0, 6.0, data="cell_type", subset="A")
 with timing("fates"):
     kernel = cr.kernels.RealTimeKernel.from_moscot(
-        problem, sparse_mode="percentile", sparsify_kwargs={"value": 99.9}
+        problem, sparse_mode="mass", sparsify_kwargs={"value": 0.9, "max_k": 200}
     )
     kernel.compute_transition_matrix(self_transitions="diagonal")
     estimator = cr.estimators.GPCCA(kernel)
@@ -51,7 +53,9 @@ adata.obs["time"] = adata.obs["day"].astype(float)
 with timing("gene_trends"):
     for gene in genes:
         for fate in "AB":
-            trend = cr.models.GAM(adata).prepare(gene, fate, time_key="time").fit()
+            trend = (
+                cr.models.GAM(adata).prepare(gene, fate, time_key="time", time_range=(2, 6)).fit()
+            )
             trend.predict()
             trend.confidence_interval()
 

@@ -12,6 +12,7 @@ from anndata import AnnData
 from scipy import sparse, stats
 from statsmodels.stats.multitest import multipletests
 
+from ..base.checks import check_type
 from ..cells.expression import Expression
 from ..cells.labels import by_cell
 from ..cells.provenance import measured
@@ -103,6 +104,7 @@ def fate_genes(
     --------
     >>> pn.fate_genes(model, early, pn.fates(model, early)["A"], details=True)
     """
+    check_type("cells", cells, AnnData)
     (table,) = gene_tables(
         one_model(model), cells, by_cell(fate, cells.obs_names)[:, None], details
     )

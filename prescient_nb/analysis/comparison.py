@@ -20,8 +20,8 @@ from statsmodels.stats.weightstats import _tconfint_generic, _tstat_generic
 
 from ..base.checks import check_count, lookup
 from ..base.executors import check_executor, dispatched
-from ..base.messages import listing, spelt
-from ..cells.labels import reference_of
+from ..base.messages import listing, spelt, warn
+from ..cells.labels import Reference, reference_of
 from ..cells.prepared import prepared, states_only, without_empty
 from ..fate import count_ends
 from ..landscape.knowledge import Knowledge
@@ -39,8 +39,10 @@ _PATHS = 4000  # for each share of each series
 _ALPHA = 0.05
 
 
-def _conditions(adata: AnnData, key: str, reference: Any) -> dict[Any, np.ndarray]:
-    """Each condition's cells, the reference's first. Cells with no condition belong to all."""
+def _conditions(
+    adata: AnnData, key: str, reference: Any, times: np.ndarray
+) -> dict[Any, np.ndarray]:
+    """Each condition's cells, the reference's first. A time at which no cell has one belongs to all."""
     column = pd.Categorical(lookup(adata.obs, key, "obs")).remove_unused_categories()
     names = [name for name in column.categories if str(name).strip()]
     if len(names) < 2:
@@ -50,7 +52,10 @@ def _conditions(adata: AnnData, key: str, reference: Any) -> dict[Any, np.ndarra
     if reference is not None:
         first = lookup({spelt(name): name for name in names}, spelt(reference), f"obs[{key!r}]")
         names.sort(key=lambda name: name != first)
-    return {name: (column == name) | ~column.isin(names) for name in names}
+    shared = ~np.isin(times, times[column.isin(names)])
+    if n_left := (~shared & ~column.isin(names)).sum():
+        warn(f"Leaving out {n_left:,} cells that have no condition in obs[{key!r}].")
+    return {name: (column == name) | shared for name in names}
 
 
 def _parts(times: np.ndarray, seed: int) -> np.ndarray:
@@ -71,12 +76,19 @@ class _Arm(NamedTuple):
     n_last: int
 
 
-def _arm(cells: AnnData, span: np.ndarray, recipe: Recipe, knowledge: Knowledge, seed: int) -> _Arm:
+def _arm(
+    cells: AnnData,
+    types: Reference,
+    span: np.ndarray,
+    recipe: Recipe,
+    knowledge: Knowledge,
+    seed: int,
+) -> _Arm:
     times = prepared(cells).times
     if not knowledge.replicate_key:
         cells.obs[_PART_KEY] = _parts(times, seed)
         knowledge = knowledge._replace(replicate_key=_PART_KEY)
-    plan = plan_for(cells, recipe, knowledge)
+    plan = plan_for(cells, recipe, knowledge, types)
     assert plan.data.series is not None
     return _Arm(
         plan,
@@ -152,8 +164,8 @@ def compare(
     adata
         The cells of all conditions, prepared together with a `label_key`.
     condition_key
-        The column of `obs` with the genotype or treatment. Cells with none, such as those taken
-        before a treatment began, count for every condition.
+        The column of `obs` with the genotype or treatment. A time at which no cell has one, as
+        before a treatment began, counts for every condition.
     reference
         The condition that the others are compared with. By default the first category.
     replicate_key
@@ -178,8 +190,9 @@ def compare(
     -------
     DataFrame
         A row for each `condition` and `fate`, set against the `reference`. `pl.comparison` draws
-        it. Cells start at the first time that all conditions have, and end at the last.
+        it.
 
+        - `start`, `until`: the first and the last time that all conditions have.
         - `share`, `reference_share`: the mean chance of this fate among each one's first cells.
         - `difference`, `low`, `high`: the first less the second, and its 95% interval.
         - `p`, `q`: Welch's test, and its Benjamini-Hochberg adjustment over the table.
@@ -197,7 +210,7 @@ def compare(
     recipe = recipe_for("default", **settings)
     knowledge = Knowledge(growth_key, clone_key, terminal, forbidden, arrivals, replicate_key)
     adata, data = without_empty(adata)
-    conditions = _conditions(adata, condition_key, reference)
+    conditions = _conditions(adata, condition_key, reference, data.times)
     if not data.label_key:
         raise ValueError("Fates need cell types. Give pn.prepare a label_key.")
     shared = reduce(np.intersect1d, (np.unique(data.times[own]) for own in conditions.values()))
@@ -209,8 +222,9 @@ def compare(
     everyone = reference_of(adata, data, lookup(adata.obs, data.label_key, "obs"))
     arms = []
     for name, own in conditions.items():
+        types = replace(everyone, states=everyone.states[own], codes=everyone.codes[own])
         try:
-            arm = _arm(states_only(adata, own), shared[[0, -1]], recipe, knowledge, seed)
+            arm = _arm(states_only(adata, own), types, shared[[0, -1]], recipe, knowledge, seed)
         except ValueError as error:
             raise ValueError(f"Cannot fit the condition {str(name)!r}. {error}") from error
         arms.append(arm._replace(plan=replace(arm.plan, reference=everyone)))
@@ -236,4 +250,4 @@ def compare(
     q = multipletests(table["p"], method="fdr_bh")[1]
     for name, values in {"q": q, "different": q < _ALPHA}.items():
         table.insert(table.columns.get_loc("from_start"), name, values)
-    return table
+    return table.assign(start=shared[0], until=shared[-1])

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from ..base.checks import check_type
 from ..cells.expression import subset
 from ..cells.labels import positions_of
 from ..fate import count_ends
@@ -135,6 +136,7 @@ def ancestors(
     --------
     >>> pn.ancestors(model, adata, "A")
     """
+    check_type("adata", adata, AnnData)
     model = one_model(model)
     chosen, weights = positions_of(fate, model.classifier.labels), np.full(adata.n_obs, np.nan)
     end = model.times[-1] if until is None else model.clock.time(until)

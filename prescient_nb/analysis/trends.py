@@ -14,11 +14,12 @@ import pandas as pd
 from anndata import AnnData
 from scipy import sparse, stats
 
+from .annotation import final_fates
+from ..base.checks import check_type
 from ..cells.expression import Expression, columns_of
 from ..cells.labels import positions_of
 from ..cells.provenance import measured
 from ..experiments.doses import doses_of, gene_list
-from ..fate import fates as fate_chances
 from ..landscape.model import Models, one_model
 from ..numerics.groups import combined, indicator
 from ..simulation import Trajectories
@@ -104,12 +105,13 @@ def gene_trends(
     --------
     >>> pn.gene_trends(model, adata, ["Drva1", "Fola1"], ["A", "B"])
     """
+    check_type("adata", adata, AnnData)
     model, genes = one_model(model), gene_list(genes)
     labels, times = model.classifier.labels, model.times_of(adata)
     expression, names = measured(model.projection, adata, model.states_of(adata))
     columns = columns_of(genes, names)
     chosen = None if fates is None else positions_of(fates, labels)
-    chances = fate_chances(model, adata, seed=seed, verbose=verbose).fillna(0)
+    chances = final_fates(model, adata, None, seed, verbose).fillna(0)
     chosen = main_fates(chances, times) if chosen is None else chosen
     absent = model.before_arrival(model.types_of(adata), times).loc[times].to_numpy()
     w = (chances.to_numpy() * ~absent)[:, chosen]

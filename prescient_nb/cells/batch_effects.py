@@ -76,6 +76,20 @@ def _warn_if_confounded(key: str, batch: np.ndarray, times: np.ndarray) -> None:
         )
 
 
+def _check_comparable(key: str, batch: np.ndarray, times: np.ndarray, labels: np.ndarray) -> None:
+    """Refuse batches that meet in time, but never in a type."""
+    met = (
+        indicator(group) @ indicator(batch).T
+        for group in (combined(times), combined(times, labels))
+    )
+    in_time, in_type = (connected_components(each.T @ each)[0] for each in met)
+    if in_type > in_time:
+        raise ValueError(
+            f"Some batches of obs[{key!r}] share no cell type with the others at any time, so there are no "
+            "like cells to compare. Use labels that cross the batches or, for sorted fractions, no batch_key."
+        )
+
+
 def without_batches(
     adata: AnnData, choices: Choices, times: np.ndarray, label_key: str
 ) -> tuple[Projection, np.ndarray]:
@@ -92,6 +106,8 @@ def without_batches(
     cells = ~projection.empty(states)
     batch, names = pd.factorize(column[cells])
     labels = adata.obs[label_key].to_numpy()[cells] if label_key else None
+    if labels is not None:
+        _check_comparable(key, batch, times[cells], labels)
     _warn_if_confounded(key, batch, times[cells])
     offsets = _offsets(states[cells], batch, times[cells], labels)
     states[cells] -= offsets.astype(np.float32)[batch]

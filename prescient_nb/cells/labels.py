@@ -17,6 +17,7 @@ import numpy as np
 import pandas as pd
 import torch
 from anndata import AnnData
+from pandas.api.types import is_list_like
 from scipy import sparse
 
 from ..base.checks import check_type, lookup
@@ -143,7 +144,7 @@ def add_clusters(adata: AnnData, n: int) -> str:
 
 def positions_of(fate: Any, labels: Sequence[Any]) -> list[int]:
     """Where a label, or each of a list of labels, stands in `labels`."""
-    wanted = list(fate) if isinstance(fate, list | tuple | set) else [fate]
+    wanted = list(fate) if is_list_like(fate) else [fate]
     names, asked = list(map(spelt, labels)), list(map(spelt, wanted))
     for name in asked:
         if name not in names:

@@ -165,8 +165,9 @@ def measured(
 ) -> tuple[Expression, pd.Index]:
     """The expression of all genes, and their names. It is normalised as the states were, if it still can be."""
     source = with_expression(projection, cells, states)
-    if source is cells and cells.n_vars < len(projection.measured):  # `raw` may have kept more
-        source = max([cells, *_copies(projection, cells, states)], key=lambda each: each.n_vars)
+    if source is not None and source.n_vars < len(projection.measured):  # `raw` may have kept more
+        copies = [source, *_copies(projection, cells, states)]
+        source = copies[np.argmax([each.n_vars for each in copies])]
     X, names = projection.matrix(cells if source is None else source)
     if source is not None:
         return projection.read(source)[0], names

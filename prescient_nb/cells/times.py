@@ -107,7 +107,10 @@ class Clock:
 
     def times(self, obs: pd.DataFrame) -> np.ndarray:
         """Each cell's time, or that of its bin if it is in one."""
-        exact = self.exact(obs)
+        return self.binned(self.exact(obs))
+
+    def binned(self, exact: np.ndarray) -> np.ndarray:
+        """The time of each one's bin, if it falls in any."""
         if not self.edges:
             return exact
         binned = np.array(self.centres)[np.digitize(exact, self.edges[1:-1])]

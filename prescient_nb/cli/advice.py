@@ -9,7 +9,7 @@ __all__ = ['as_flags']
 import re
 
 # %% ../../nbs/library/cli/advice.ipynb #885fe458
-_FLAGS = {"growth_key='infer'": "--growth infer"} | {
+_FLAGS = {"growth_key='infer'": "--growth infer", "growth_key=None": "--growth none"} | {
     f"{name}=": f"--{name.replace('_', '-')} "
     for name in (
         "terminal",

@@ -48,6 +48,7 @@ def _storable_columns(table: pd.DataFrame) -> pd.DataFrame:
     table = table.assign(
         **{name: table[name].map(str, "ignore").astype("category") for name in loose}
     )
+    table = table.rename_axis(None) if table.index.name in table.columns else table
     return table.set_axis(storable(table.columns, "column"), axis=1)
 
 

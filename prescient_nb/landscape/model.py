@@ -192,8 +192,11 @@ class Model:
 
     def times_of(self, cells: AnnData) -> np.ndarray:
         """The cells' times in this model's unit."""
+        check_type("cells", cells, AnnData)
         stored = cells.uns.get("prescient", {}).get("clock")
         clock = Clock.from_dict(stored) if stored else self.clock
+        if self.clock.edges:  # other cells may have been given other bins
+            return self.clock.binned(convert(clock.exact(cells.obs), clock.unit, self.clock.unit))
         return convert(clock.times(cells.obs), clock.unit, self.clock.unit)
 
     def _mean_of(self, function: Callable, states: np.ndarray, time: Any) -> np.ndarray:

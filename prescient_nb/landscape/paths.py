@@ -8,6 +8,7 @@ __all__ = ['CPU_BLOCK', 'GPU_BLOCK', 'walk', 'to_user_units', 'Block', 'Starts',
 # %% ../../nbs/library/landscape/paths.ipynb #7492f13b
 import math
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -23,7 +24,7 @@ from ..base.checks import check_count, check_memory
 from ..base.devices import CPU, tensor_on
 from ..base.executors import Result, threaded
 from ..base.messages import progress
-from ..cells.rates import growth_rates
+from ..cells.rates import EditedError, growth_rates
 from .model import Model, Models, one_model
 from ..numerics.integrator import SAME_TIME, Noise, euler_maruyama, gaussian, tabulated
 from ..potential import Potential
@@ -106,9 +107,10 @@ class Starts:
         if model.growth_map is None:
             return np.zeros(len(self.states))
         if key in self.cells.obs and model.growth_map.by_gap is None:
-            rates = np.asarray(growth_rates(self.cells, key, model.clock.unit))
-            return rates if self.rows is None else rates[self.rows]
-        # New cells take the rate of the region that they are in, as do all if it was inferred.
+            with suppress(EditedError):
+                rates = np.asarray(growth_rates(self.cells, key, model.clock.unit))
+                return rates if self.rows is None else rates[self.rows]
+        # New or edited cells take the rate of the region that they are in, as do all if it was inferred.
         return model.growth_map(model.units.to_inner(self.states)).numpy() / model.units.period
 
     def draw(self, n: int) -> np.ndarray:

@@ -226,8 +226,10 @@ def _coupled(
     )
 
 
-def plan_for(adata: AnnData, recipe: Recipe, knowledge: Knowledge) -> Plan:
-    """Check the cells, sort them into snapshots, and couple those."""
+def plan_for(
+    adata: AnnData, recipe: Recipe, knowledge: Knowledge, reference: Reference | None = None
+) -> Plan:
+    """Check the cells, sort them into snapshots, and couple those. `reference` gives their types."""
     adata, cells = without_empty(adata)
     _check_times(cells.times, cells.clock.key)
     projection, clone_key = cells.projection, knowledge.clone_key
@@ -236,7 +238,7 @@ def plan_for(adata: AnnData, recipe: Recipe, knowledge: Knowledge) -> Plan:
     ):
         warn("The paper's settings are for z-scored genes. Run pn.prepare with scale=True.")
     labels = lookup(adata.obs, cells.label_key, "obs") if cells.label_key else None
-    reference = reference_of(adata, cells, labels)
+    reference = reference or reference_of(adata, cells, labels)
     rules, record = rules_for(knowledge, reference, cells.times)
     rates, growth_key, along_path = _growth(adata, cells, knowledge)
 

@@ -19,6 +19,7 @@ from ..base.messages import listing, warn
 
 # %% ../../nbs/library/landscape/replicates.ipynb #dc9520bb
 _MOST_SERIES, _FEWEST_CELLS = 8, 20
+_POOLS = 4  # into which replicates are gathered, if none is large enough
 
 
 def _dealt(present: np.ndarray, n_series: int, n_replicates: int) -> list[np.ndarray]:
@@ -29,15 +30,21 @@ def _dealt(present: np.ndarray, n_series: int, n_replicates: int) -> list[np.nda
     return [present[i % len(present) :: n_series] for i in range(n_series)]
 
 
+def _large(codes: np.ndarray, times: np.ndarray) -> dict[float, np.ndarray]:
+    """At each time, the replicates that have enough cells to stand alone."""
+    sizes = {time: np.bincount(codes[times == time]) for time in np.unique(times)}
+    return {time: np.flatnonzero(each >= _FEWEST_CELLS) for time, each in sizes.items()}
+
+
 def series_of(adata: AnnData, key: str, times: np.ndarray) -> np.ndarray:
-    """Series x cells: which cells each series holds."""
+    """Series x cells: which cells each series holds. Every cell is in at least one."""
     column = lookup(adata.obs, key, "obs")
     if column.isna().any():
         raise ValueError(f"{column.isna().sum():,} cells have no replicate in obs[{key!r}].")
     codes = pd.factorize(column.astype(str), sort=True)[0]
-    present = {
-        t: np.flatnonzero(np.bincount(codes[times == t]) >= _FEWEST_CELLS) for t in np.unique(times)
-    }
+    if max(map(len, _large(codes, times).values())) < 2:
+        codes %= _POOLS
+    present = _large(codes, times)
     n_series = min(max(map(len, present.values())), _MOST_SERIES)
     if n_series < 2:
         raise ValueError(
@@ -50,10 +57,11 @@ def series_of(adata: AnnData, key: str, times: np.ndarray) -> np.ndarray:
         )
     series = np.ones((n_series, len(times)), bool)
     for time, here in present.items():
-        for cells, own in zip(
-            series, _dealt(here, n_series, codes.max() + 1) if len(here) else (), strict=False
-        ):
-            cells[times == time] = np.isin(codes[times == time], own)
+        now = codes[times == time]
+        for i, own in enumerate(_dealt(here, n_series, codes.max() + 1) if len(here) else ()):
+            series[i, times == time] = np.where(
+                np.isin(now, here), np.isin(now, own), now % n_series == i
+            )
     return series
 
 

@@ -22,6 +22,7 @@ from matplotlib.lines import Line2D
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
+from ..base.checks import check_type
 from ..cells.labels import colours, positions_of
 from ..cells.prepared import prepared, prepared_states
 from ..cells.projection import embedding_of
@@ -118,6 +119,7 @@ class Canvas:
     """Two coordinates for each observed cell, and ways to draw on them."""
 
     def __init__(self, adata: AnnData, basis: str | None, model: Model | None = None) -> None:
+        check_type("adata", adata, AnnData)
         self.adata, self.model = adata, model
         basis = basis or ("X_umap" if "X_umap" in adata.obsm else "X_state")
         basis = f"X_{basis}" if f"X_{basis}" in {*adata.obsm, "X_umap", "X_state"} else basis

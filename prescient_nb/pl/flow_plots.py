@@ -201,6 +201,7 @@ def comparison(table: pd.DataFrame, fates: Any = None, *, ax: Axes | None = None
     >>> adata.obs["genotype"] = ["wild type", "mutant"] * (adata.n_obs // 2)
     >>> pn.pl.comparison(pn.compare(adata, "genotype", steps=20))
     """
+    check_type("table", table, pd.DataFrame, "Pass the result of pn.compare.")
     reference = lookup(table, "reference", "this table").iloc[0]
     rows = pd.concat([each for _, each, _ in by_fate(table, fates)])
     if fates is None:

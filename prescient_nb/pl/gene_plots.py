@@ -24,6 +24,8 @@ _MOST_NAMED = 60  # genes
 def _only(table: pd.DataFrame, column: str, wanted: Any) -> pd.DataFrame:
     """The rows of one gene or fate, which need not be named if there is no other."""
     check_type("table", table, pd.DataFrame, "Pass the result of pn.gene_trends.")
+    if table.empty:
+        raise ValueError("The table is empty: too few cells are on the way to these fates.")
     names = {spelt(name): name for name in lookup(table, column, "this table").unique()}
     if wanted is None and len(names) != 1:
         raise ValueError(f"Name the {column} to draw: one of {listing(names)}.")

@@ -14,6 +14,7 @@ from anndata import AnnData
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import LinearSegmentedColormap
+from pandas.api.types import is_list_like
 from scipy.ndimage import gaussian_filter
 
 from ..base.messages import listing, suggestion
@@ -51,6 +52,8 @@ def _gene(adata: AnnData, name: str) -> tuple[np.ndarray, str]:
 
 
 def _colour(canvas: Canvas, ax: Axes, key: str, categories: bool = False) -> None:
+    if is_list_like(key):
+        raise ValueError("color takes one column or gene. Draw each on an ax of its own.")
     values = canvas.adata.obs.get(key)
     if values is None:
         level, unit = _gene(canvas.adata, key)

@@ -9,7 +9,6 @@ __all__ = ['run_figure', 'demo_figure', 'checks_figure', 'flow_figure', 'composi
 import math
 from io import BytesIO
 
-import numpy as np
 import pandas as pd
 from anndata import AnnData
 from matplotlib.axes import Axes
@@ -29,7 +28,7 @@ def _overview(model: Model, adata: AnnData, first: AnnData) -> tuple[Figure, Axe
     """Cell types, landscape and paths, and a fourth panel that is still empty."""
     figure = Figure(figsize=(11, 7.5), layout="constrained")
     # In a plain grid, one long legend would narrow its whole column.
-    panels = [part.subplots() for part in np.ravel(figure.subfigures(2, 2))]
+    panels = [part.subplots() for part in figure.subfigures(2, 2, squeeze=False).flat]
     first = model.with_reads(first)
     sample = simulate(model, first[:: max(first.n_obs // _PATHS, 1)])
     pn.pl.streams(model, adata, ax=panels[0]).set_title("Observed cells, and their drift")
@@ -66,7 +65,10 @@ def flow_figure(model: Model, adata: AnnData, transitions: pd.DataFrame) -> Figu
     """The heat map of transitions, above the Sankey diagram."""
     tall = 2 + 0.3 * min(len(transitions), _MOST_ROWS)
     figure = Figure((_WIDTH, tall + 4.5), layout="constrained")
-    above, below = (part.subplots() for part in figure.subfigures(2, height_ratios=[tall, 4.5]))
+    above, below = (
+        part.subplots()
+        for part in figure.subfigures(2, squeeze=False, height_ratios=[tall, 4.5]).flat
+    )
     pn.pl.transitions(transitions, ax=above)
     pn.pl.sankey(model, adata, ax=below)
     return figure

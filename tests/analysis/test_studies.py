@@ -44,6 +44,13 @@ def test_a_batch_that_is_a_time_is_named(counts):
         prepare(counts, batch_key="batch")
 
 
+def test_batches_with_no_type_in_common_are_refused(counts):
+    counts.obs["batch"] = np.arange(900) % 2
+    counts.obs["cell_type"] = counts.obs.cell_type.astype(str) + counts.obs.batch.astype(str)
+    with pytest.raises(ValueError, match="share no cell type"):
+        prepare(counts, batch_key="batch")
+
+
 def test_drivers_act_through_an_embedding(counts):
     adata = bent(counts, 0)
     table = pn.screen(pn.fit(adata, steps=60), adata[:300], ["Drva1", "Drvb1"], z=3, n_background=0)
@@ -55,6 +62,14 @@ def test_continuous_time_is_binned(embedded):
     times = np.random.default_rng(0).uniform(0, 10, 1500)
     model = pn.fit(embedded(np.column_stack([times, np.sin(times)]), times), steps=1)
     assert 4 <= len(model.times) <= 12 and model.times[0] < 1.5
+    others = embedded(np.column_stack([times, np.sin(times)])[:700], times[:700])  # with other bins
+    assert set(model.times_of(others)) == set(model.times)
+
+
+def test_cells_after_the_last_time_get_no_fates(model, counts):
+    counts.obs.loc[counts.obs_names[-5:], "day"] = 8.0
+    pn.annotate(model, counts, n_paths=2)
+    assert counts.obs.prescient_fate.isna().tolist() == [False] * 895 + [True] * 5
 
 
 def test_conversions_are_named_and_knowledge_ends_them(still):
@@ -155,3 +170,12 @@ def test_cells_of_no_condition_count_for_all(adata):
     assert not table.different.any() and table.from_start.abs().max() < 0.01
     with pytest.raises(KeyError, match="Did you mean 'yes'"):
         pn.compare(adata, "drug", "Yes")
+
+
+def test_a_knockout_may_lack_a_terminal_type(adata):
+    adata.obs["genotype"] = np.tile(["wild type", "knockout", "knockout", "wild type", None], 180)
+    lost = (adata.obs.genotype == "knockout") & (adata.obs.cell_type == "B")
+    with pytest.warns(UserWarning, match="Leaving out 180 cells"):
+        table = pn.compare(adata[~lost], "genotype", "wild type", terminal=["A", "B"], steps=30)
+    b = table.set_index("fate").loc["B"]
+    assert b.difference < -0.2 and b.share < 0.1

@@ -91,6 +91,17 @@ def test_clonal_rates_keep_their_source(adata):
         pn.fit(adata)
 
 
+def test_rates_from_genes_go_stale_with_an_edit_and_not_with_a_log(adata):
+    pn.estimate_growth(adata, birth=[f"Cyc{i}" for i in range(1, 6)], death=None, verbose=False)
+    logged(adata)
+    pn.prepare(adata, "day", n_pcs=5, verbose=False)
+    assert pn.fit(adata, steps=1).settings["growth_key"] == "growth"
+    adata.X = adata.X[::-1]
+    pn.prepare(adata, "day", n_pcs=5, verbose=False)
+    with pytest.raises(ValueError, match="estimate_growth again"):
+        pn.fit(adata)
+
+
 def test_fractional_counts_give_the_state_of_whole_ones(adata, _counts):
     cells = _counts.copy()
     cells.X.data *= np.random.default_rng(0).uniform(0.9, 1, cells.X.nnz)

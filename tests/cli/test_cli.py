@@ -75,6 +75,13 @@ def test_eight_samples_and_a_sheet_give_a_report(tmp_path):
     assert "Drva" in page and "k-means" in page
 
 
+def test_a_column_may_have_the_name_of_the_index(counts, tmp_path):
+    counts.var = counts.var.assign(name=counts.var_names).set_index("name", drop=False)
+    counts.var = results_folder._storable_columns(counts.var)
+    counts.write_h5ad(tmp_path / "cells.h5ad")
+    assert pn.read(tmp_path / "cells.h5ad").var_names[0] == "Drva1"
+
+
 def test_a_failed_overwrite_keeps_the_earlier_run_whole(command, tmp_path, monkeypatch, capsys):
     def contents():
         return {name: (tmp_path / "out" / name).read_bytes() for name in results_folder.FILES}

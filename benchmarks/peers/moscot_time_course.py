@@ -49,7 +49,8 @@ with timing("fates"):
     estimator.compute_fate_probabilities(use_petsc=False, show_progress_bar=False, n_jobs=1)
 with timing("fate_genes"):
     estimator.compute_lineage_drivers(lineages=["A"])
-adata.obs["time"] = adata.obs["day"].astype(float)
+# Its trends keep one cell for each distinct time, so each cell is given its own.
+adata.obs["time"] = adata.obs["day"].astype(float) + np.linspace(0, 1e-3, adata.n_obs)
 with timing("gene_trends"):
     for gene in genes:
         for fate in "AB":

@@ -69,6 +69,7 @@ def transitions(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 
 # %% ../../nbs/library/pl/flow_plots.ipynb #7a6bfdf0
 _MOST_TIMES, _RIBBON_PATHS = 10, 1000
+_FEEDS = 1 / 3  # of a later type; such a flow is shown however small
 _BAR, _GAPS = 0.07, 0.25  # half a bar's width; and the height that gaps add to each bar
 
 
@@ -121,7 +122,8 @@ def sankey(
     times
         Show the snapshots nearest to these. By default all, or ten of them.
     min_share
-        Leave out a flow that takes less than this share of its type.
+        Leave out a flow that takes less than this share of its type, unless it makes up a third of
+        the type that it reaches.
     seed
         One seed gives one result.
     ax
@@ -143,7 +145,9 @@ def sankey(
     if len(observed) < 2:
         raise ValueError("A Sankey diagram needs cells from two or more times.")
     shares, flows = observed.to_numpy(), []
-    for (earlier, later), before in zip(pairwise(observed.index), shares, strict=False):
+    for (earlier, later), (before, after) in zip(
+        pairwise(observed.index), pairwise(shares), strict=True
+    ):
         table = transition_table(
             model,
             subset(adata, own == earlier),
@@ -153,7 +157,8 @@ def sankey(
             verbose=False,
         )
         table = table.reindex(observed.columns, fill_value=0).to_numpy()
-        flows.append(before[:, None] * table * (table >= min_share))
+        flow = before[:, None] * table
+        flows.append(flow * ((table >= min_share) | ((flow >= _FEEDS * after) & (after > 0))))
 
     order = _order(flows, shares)
     shares, colours = shares[:, order], [model.reference.colours[i] for i in order]

@@ -90,7 +90,7 @@ def test_scanpy_steps_after_prepare_change_nothing(adata, steps, use_rep):
 @pytest.mark.parametrize("steps", ["choose", "regress", "regress scale"])
 def test_steps_that_lose_the_expression_are_refused(counts, steps):
     after(counts, f"normalise log {steps}")
-    with pytest.raises(ValueError, match="Estimate growth before that step"):
+    with pytest.raises(ValueError, match="keep .* in adata.raw"):
         pn.estimate_growth(counts, **SETS)
 
 

@@ -70,7 +70,7 @@ import prescient_nb as pn
 from benchmarks.common import measured
 
 model = pn.load({str(tmp_path / "run.model")!r}, device="cpu")
-cells = pn.read({str(tmp_path / "early.h5ad")!r})
+cells = pn.read({str(tmp_path / "early.h5ad")!r}, verbose=False)
 for call, n_paths in [(pn.fates, 1000), (pn.fates, 40_000), (pn.simulate, 40_000)]:
     print(measured(call, model, cells, until=2.25, n_paths=n_paths).peak)
 """

@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.nn.functional import silu
 from torch.optim.adam import adam
 
-from ..base.devices import threads
+from ..base.devices import CPU, threads
 
 # %% ../../nbs/library/numerics/regression.ipynb #a5ccecf7
 _WIDTH, _BATCH = 64, 512
@@ -80,7 +80,9 @@ class Regression(NamedTuple):
 
 
 def _untrained(n_inputs: int, n_classes: int, generator: torch.Generator) -> Regression:
-    W1, W2 = (torch.randn(n, _WIDTH, generator=generator) / n**0.5 for n in (n_inputs, _WIDTH))
+    W1, W2 = (
+        torch.randn(n, _WIDTH, generator=generator, device=CPU) / n**0.5 for n in (n_inputs, _WIDTH)
+    )
     W0, W3 = (torch.zeros(n, n_classes + 1) for n in (n_inputs, _WIDTH))
     return Regression(W0, W1, W2, W3, *(torch.zeros(W.shape[1]) for W in (W1, W2, W3)))
 
@@ -99,10 +101,10 @@ def regress(
     counts = [torch.zeros(()) for _ in weights]
     with threads(1):
         for step in range(steps):
-            rows = torch.randint(len(x), [_BATCH], generator=generator)
+            rows = torch.randint(len(x), [_BATCH], generator=generator, device=CPU)
             inputs = x[rows]
             if jitter is not None:
-                inputs += jitter * torch.randn(inputs.shape, generator=generator)
+                inputs += jitter * torch.randn(inputs.shape, generator=generator, device=CPU)
             with torch.enable_grad():
                 log_shares, log_total = network(inputs)
                 loss = log_total.exp().sum() - (amounts[rows] * (log_shares + log_total)).sum()

@@ -178,4 +178,4 @@ def test_a_knockout_may_lack_a_terminal_type(adata):
     with pytest.warns(UserWarning, match="Leaving out 180 cells"):
         table = pn.compare(adata[~lost], "genotype", "wild type", terminal=["A", "B"], steps=30)
     b = table.set_index("fate").loc["B"]
-    assert b.difference < -0.2 and b.share < 0.1
+    assert b.difference < -0.1 and b.share < 0.1

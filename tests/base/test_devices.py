@@ -81,6 +81,17 @@ def test_longer_paths_cost_no_more_synchronisations(model, adata, early):
         assert short == long > 0
 
 
+def test_rules_and_replicates_stay_on_the_device(adata):
+    adata.obs["mouse"], counts = np.arange(adata.n_obs) % 2, []
+    told = {"terminal": ["A", "B"], "replicate_key": "mouse", "bridge_steps": 1}
+    with mock_device.mock_gpu():
+        for steps in (1, 1, 3):
+            mock_device.synchronisations.clear()
+            assert pn.fit(adata, steps=steps, **told).device != torch.device("cpu")
+            counts.append(len(mock_device.synchronisations))
+    assert counts[1] == counts[2]
+
+
 def test_the_stand_in_refuses_what_cuda_would():
     with mock_device.mock_gpu():
         x = torch.ones(3, device=mock_device.DEVICE)

@@ -114,7 +114,7 @@ def fates(
         The start cells: any AnnData with the model's genes, or a slice of one.
     n_paths
         Paths from each cell. By default 200, but above 5,000 moving cells the fates are learned
-        from a sample of paths wherever a check shows that to be as good.
+        from a sample of paths. More are added wherever a check finds an error above 0.04.
     until
         When to stop, as a number in your unit or as a label. By default the last observed time.
     start

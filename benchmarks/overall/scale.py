@@ -44,7 +44,7 @@ def whole_job(path: Path) -> dict[str, float]:
     steps["estimate_growth"] = measured(pn.estimate_growth, adata, verbose=False, **GROWTH_GENES)
     steps["fit"] = measured(pn.fit, adata)
     model = steps["fit"].result
-    steps["fates"] = measured(pn.fates, model, adata)
+    steps["fates"] = measured(pn.fates, model, adata, n_paths=10)
     fates = steps["fates"].result
     steps["four plots"] = measured(plots, model, adata, fates)
     first = (adata.obs.day == 2).to_numpy()

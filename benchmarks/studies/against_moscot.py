@@ -23,11 +23,11 @@ def ours(adata: AnnData) -> tuple[dict[str, float], np.ndarray]:
     seconds["fates"], fates = timed(pn.fates, model, adata)
     seconds["fate_genes"], _ = timed(pn.fate_genes, model, adata, fates["A"], details=True)
     seconds["gene_trends"], _ = timed(pn.gene_trends, model, adata, GENES, ["A", "B"])
-    seconds["annotate"], _ = timed(pn.annotate, model, adata)
     seconds["pl.streams"], _ = timed(drawn, pn.pl.streams, model, adata)
     seconds["pl.sankey"], _ = timed(drawn, pn.pl.sankey, model, adata)
     adata.obs["half"] = np.arange(adata.n_obs) % 2
     seconds["compare"], _ = timed(pn.compare, adata, "half")
+    print(seconds, flush=True)
     return seconds, fates["A"].to_numpy()
 
 

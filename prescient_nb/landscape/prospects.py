@@ -21,9 +21,11 @@ from ..numerics.regression import regress
 DIRECT_PATHS = 200
 LEARNED_FROM = 5000  # moving cells
 _PATHS, _STEPS = 150_000, 1500
+_RATE, _DECAY = 0.007, 1.0  # with less decay, the network learns the paths' noise
 _CHECKED_CELLS, _CHECK_PATHS = 40, 50
 _SMALL_GROUP = 50  # cells; checking a guess would cost as much as simulating them
-_TOLERANCE = 0.05  # 200 paths are themselves off by 0.035 for an undecided cell
+_LEAST_VARIANCE = 0.01
+_TOLERANCE = 0.04  # 200 paths are themselves off by 0.035 for an undecided cell
 _CLOCK_KNOTS = 8
 _BLOCK = 65_536
 
@@ -48,7 +50,7 @@ def _guess(
     amounts, times = count(starts.some(rows[drawn], 1, stream=1)), starts.times[rows]
     scale = pd.Series(amounts.sum(axis=1)).groupby(times[drawn]).mean()[times].to_numpy()[:, None]
     targets = torch.tensor(amounts / scale[drawn], dtype=torch.float32)
-    network = regress(_inputs(starts, rows[drawn]), targets, _STEPS)
+    network = regress(_inputs(starts, rows[drawn]), targets, _STEPS, rate=_RATE, decay=_DECAY)
     reached = torch.from_numpy(amounts.any(axis=0))  # a type that no path ends as has no chance
     blocks = []
     for first in range(0, len(rows), _BLOCK):
@@ -76,12 +78,23 @@ def prospects(starts: Starts, count: Count, shares: bool = True) -> np.ndarray:
         for i in (2, 3)
     )
     # What one type is given too much another lacks, so the sum over types counts an error twice.
-    squared_error = (a * b).sum(axis=1).reshape(-1, _CHECKED_CELLS).mean(axis=1) / 2
-    sound = (squared_error < _TOLERANCE**2)[group]
+    squared_error, variance = (
+        each.sum(axis=1).reshape(-1, _CHECKED_CELLS).mean(axis=1) / 2
+        for each in (a * b, (a - b) ** 2 * _CHECK_PATHS / 2)
+    )
+    variance = variance.clip(min=_LEAST_VARIANCE)
+    worth = variance / squared_error.clip(min=_TOLERANCE**2)
+    lacking = np.ceil(variance / _TOLERANCE**2 - worth).clip(0, starts.n_paths).astype(int)
 
-    means = np.empty((len(starts.states), guess.shape[1]))
-    means[rows] = guess * scale
-    rest = np.setdiff1d(np.arange(len(means)), rows[sound], assume_unique=True)
-    if len(rest):
-        means[rest] = count(starts.some(rest, starts.n_paths)) / starts.n_paths
+    n_cells = len(starts.states)
+    means, weight, n_paths = (
+        np.zeros((n_cells, guess.shape[1])),
+        np.zeros(n_cells),
+        np.full(n_cells, starts.n_paths),
+    )
+    means[rows], weight[rows], n_paths[rows] = guess * scale, worth[group], lacking[group]
+    for n in np.unique(n_paths[n_paths > 0]):
+        some = np.flatnonzero(n_paths == n)
+        total = weight[some, None] * means[some] + count(starts.some(some, int(n), stream=4 + n))
+        means[some] = total / (weight[some, None] + n)
     return means

@@ -17,7 +17,6 @@ from ..base.devices import CPU, threads
 
 # %% ../../nbs/library/numerics/regression.ipynb #a5ccecf7
 _WIDTH, _BATCH = 64, 512
-_RATE, _DECAY = 0.02, 0.1
 
 
 @torch.no_grad()
@@ -92,6 +91,8 @@ def regress(
     amounts: Tensor,  # Examples x classes
     steps: int,
     jitter: Tensor | None = None,  # Noise to add to each input, which smooths the answer
+    rate: float = 0.02,  # It falls to zero over the steps
+    decay: float = 0.1,  # Of the weights
 ) -> Regression:
     """Learn the mean amounts. The result does not depend on the number of threads."""
     generator = torch.Generator().manual_seed(0)
@@ -109,6 +110,5 @@ def regress(
                 log_shares, log_total = network(inputs)
                 loss = log_total.exp().sum() - (amounts[rows] * (log_shares + log_total)).sum()
             gradients = list(torch.autograd.grad(loss, weights))
-            rate = _RATE * (1 - step / steps)
-            adam_step(weights, gradients, moments, counts, rate, decay=_DECAY)
+            adam_step(weights, gradients, moments, counts, rate * (1 - step / steps), decay=decay)
     return Regression(*(each.detach() for each in weights))

@@ -21,7 +21,7 @@ from anndata import AnnData
 import prescient_nb as pn
 from ..analysis.diagnosis import in_words
 from ..base.checks import check_count
-from ..base.storage import replacing
+from ..base.storage import OtherJobError, replacing
 from ..cells.expression import subset
 from ..cells.labels import add_clusters
 from .advice import as_flags
@@ -99,6 +99,24 @@ def _fit(adata: AnnData, **options: Any) -> Model:
     return model
 
 
+def _resumable_fit(
+    adata: AnnData, folder: Path, overwrite: bool, **options: Any
+) -> tuple[Model, Path]:
+    """The fit and its checkpoint. With `overwrite`, that of another run is passed over."""
+    checkpoint, number = folder / "fit.checkpoint", 1
+    while True:
+        try:
+            return _fit(adata, checkpoint=checkpoint, **options), checkpoint
+        except OtherJobError:
+            if not overwrite:
+                raise
+            print(
+                f"{checkpoint.name} is of an unfinished run with other settings, and is left as it is."
+            )
+            number += 1
+            checkpoint = folder / f"fit{number}.checkpoint"
+
+
 def _results(model: Model, adata: AnnData, a: Namespace, notes: list[str]) -> Results:
     pn.annotate(model, adata, n_paths=a.n_paths, seed=a.seed)
     fates = adata.obsm["prescient_fates"].set_axis(model.reference.labels, axis=1)
@@ -119,7 +137,6 @@ def run(arguments: Namespace) -> None:
     a, notes = arguments, list[str]()
     check_count(n_paths=1 if a.n_paths is None else a.n_paths, n_clusters=a.n_clusters)
     folder = results_folder(a.out, a.overwrite)
-    checkpoint = folder / "fit.checkpoint"
     with _noted(notes):
         adata = pn.read(
             _sources(a.data),
@@ -132,8 +149,10 @@ def run(arguments: Namespace) -> None:
         _prepare(adata, a)
         growth_key = _growth_key(adata, a.growth)
     with _noted(notes):
-        model = _fit(
+        model, checkpoint = _resumable_fit(
             adata,
+            folder,
+            a.overwrite,
             seed=a.seed,
             growth_key=growth_key,
             preset=a.preset,
@@ -141,7 +160,6 @@ def run(arguments: Namespace) -> None:
             forbidden=a.forbidden,
             arrivals="auto" if a.arrivals is None else a.arrivals,
             replicate_key=a.replicate,
-            checkpoint=checkpoint,
             **({} if a.steps is None else {"steps": a.steps}),
         )
     if model.status == "diverged":

@@ -97,6 +97,11 @@ def test_a_failed_overwrite_keeps_the_earlier_run_whole(command, tmp_path, monke
     assert contents() == before
     assert {path.name for path in (tmp_path / "out").iterdir()} == {*before, "fit.checkpoint"}
 
+    monkeypatch.undo()
+    left = (tmp_path / "out/fit.checkpoint").read_bytes()
+    assert main([*quick, "--seed", "2"]) == 0 and contents() != before
+    assert (tmp_path / "out/fit.checkpoint").read_bytes() == left
+
 
 def test_bad_input_is_one_message(command, capsys):
     assert main([*command, "--time", "Day"]) == 1

@@ -53,7 +53,9 @@ def store_growth(
         "time_key": stored["clock"]["key"],
     }
     if source == "genes" and (names := _plain_genes(adata)) is not None:
-        record["genes"] = names[match_genes(options["birth"], names)[:_WATCHED]].to_numpy(object)
+        record["genes"] = names[match_genes(options.get("birth", []), names)[:_WATCHED]].to_numpy(
+            object
+        )
     origins = _origins(adata, rates, record)
     record |= {name: np.unique(hashes) for name, hashes in origins.items()}
     adata.uns["prescient"] = {**stored, "growth": record}

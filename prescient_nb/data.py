@@ -60,7 +60,8 @@ def prepare(
     n_top_genes
         Variable genes to keep. `None` keeps all.
     keep_genes
-        Genes to keep whether they are variable or not.
+        Genes to put in the state whether they are variable or not. Any expressed gene can be
+        perturbed without this.
     drop_cell_cycle
         Remove genes that follow the cell cycle: `True`, or your own markers of it.
     normalize

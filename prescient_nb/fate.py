@@ -25,16 +25,25 @@ from .landscape.prospects import DIRECT_PATHS, prospects
 from .numerics.integrator import last
 
 # %% ../nbs/06_fate_bias.ipynb #5f753d36
-def count_ends(starts: Starts, share_ties: bool = True, verbose: bool = True) -> np.ndarray:
+def count_ends(
+    starts: Starts,
+    share_ties: bool = True,
+    verbose: bool = True,
+    growing: bool = False,  # A path counts for the cells that it stands for, and not for one
+) -> np.ndarray:
     """Cells x types: how many of each cell's paths end as each type."""
     model, classifier = starts.model, starts.model.classifier
     classifier.build()
+    record = starts.recorder(np.array([starts.until])) if growing else None
 
     def votes(states: np.ndarray | Tensor) -> np.ndarray:
         shared = classifier.predict(states)
         return shared if share_ties else np.floor(shared)
 
     def ends(block: Block) -> np.ndarray:
+        if record:
+            positions, gain = record(block)
+            return votes(positions[0]) * np.exp(gain.astype(float))[:, None]
         x = last(walk(model, block.x, block.grid, block.noise, model.checkpoints))
         return votes(to_user_units(model, x))
 

@@ -279,6 +279,6 @@ def interaction(
     effects = {"effect_a": alone[i], "effect_b": alone[j], "together": together}
     columns = {name: change.mean(axis=2).ravel() for name, change in effects.items()}
     columns |= paired_test(together - alone[i] - alone[j])
-    names = assay.model.projection.genes[every.genes]
+    names = assay.model.projection.extended.genes[every.genes]
     table = tidy({"gene_a": names[i], "gene_b": names[j]}, assay.times, assay.labels, columns)
     return with_q(table, "paired").drop(columns="p_paired")

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import prescient_nb as pn
+from prescient_nb.cells.prepared import prepared
 
 SMALL = {"n_cells": 50, "n_replicates": 4}
 
@@ -31,19 +32,53 @@ def test_leaving_the_data_is_reported(model, early):
         assert pn.perturb(model, early, "Inert1", z=200, **SMALL).outside.min() > 0.9
 
 
-def test_unknown_and_dropped_genes(counts):
+def test_unknown_and_silent_genes(counts):
+    counts.X = counts.X.multiply(counts.var_names != "Inert1").tocsr()
     pn.prepare(counts, "day", "cell_type", n_top_genes=60, verbose=False)
     model, early = pn.fit(counts, steps=1), counts[:20]
-    kept, dropped = model.genes[0], counts.var_names.difference(model.genes)[0]
-    with pytest.raises(KeyError, match="keep_genes"):
-        pn.perturb(model, early, {kept: 1, dropped: 1})
-    with pytest.raises(KeyError, match=f"Did you mean '{kept}'"):
-        pn.perturb(model, early, kept.upper())
+    assert set(model.perturbable) == set(counts.var_names) - {"Inert1"}
+    with pytest.raises(KeyError, match="'Inert1' has no reads"):
+        pn.perturb(model, early, {"Drva1": 1, "Inert1": 1})
+    with pytest.raises(KeyError, match="Did you mean 'Drva1'"):
+        pn.perturb(model, early, "DRVA1")
     with pytest.warns(UserWarning, match="2 genes .* not tested"):
-        table = pn.screen(model, early, [kept, dropped, "Nope"], n_background=0, **SMALL)
-    assert set(table.gene) == {kept} and set(table.attrs["untested"]) == {dropped, "Nope"}
+        table = pn.screen(model, early, ["Drva1", "Inert1", "Nope"], n_background=0, **SMALL)
+    assert set(table.gene) == {"Drva1"} and set(table.attrs["untested"]) == {"Inert1", "Nope"}
     with pytest.raises(KeyError, match="None of the 0 genes"):
         pn.screen(model, early)  # no invented gene is a known transcription factor
+
+
+@pytest.mark.parametrize("how", [{}, {"scale": True}, {"batch_key": "half"}, {"use_rep": "X_own"}])
+def test_a_gene_outside_the_state_pushes_as_it_would_inside(counts, how):
+    counts.obs["half"], counts.obsm["X_own"] = (
+        np.arange(counts.n_obs) % 2,
+        counts.obsm["true_state"],
+    )
+    options = {"n_top_genes": 25, "n_pcs": 3, "verbose": False, **how}
+
+    def push(gene):
+        whole = prepared(counts).projection.extended
+        moved = counts.obsm["X_state"] @ whole.encoder[whole.positions[gene]]
+        return moved, whole.decoded(counts.obsm["X_state"], [whole.positions[gene]])[:, 0]
+
+    pn.prepare(counts, "day", "cell_type", **options)
+    others = prepared(counts).projection.others["genes"]
+    gene = next(name for name in others if name.startswith(("Drv", "Fol")))
+    outside = push(gene)
+    pn.prepare(counts, "day", "cell_type", keep_genes=[gene], **options)
+    for before, after in zip(outside, push(gene), strict=True):
+        assert np.corrcoef(before, after)[0, 1] > 0.9 and 0.7 < before.std() / after.std() < 1.3
+
+
+def test_a_driver_outside_the_state_works_after_saving(counts, tmp_path):
+    pn.prepare(counts, "day", "cell_type", n_top_genes=25, n_pcs=5, verbose=False)
+    counts.write_h5ad(tmp_path / "cells.h5ad")
+    cells = pn.read(tmp_path / "cells.h5ad")
+    pn.fit(cells, steps=20).save(tmp_path / "model")
+    model = pn.load(tmp_path / "model")
+    gene = cells.var.query("role == 'driver'").index.difference(model.genes)[0]
+    effect = pn.perturb(model, cells[:300], gene).set_index("fate")
+    assert effect.low[cells.var.fate[gene]] > 0
 
 
 def test_an_embedding_has_no_genes(adata, embedded):

@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['final_fates', 'annotate']
 
-# %% ../../nbs/library/analysis/annotation.ipynb #e092b03c
-from collections.abc import Iterable
+# %% ../../nbs/library/analysis/annotation.ipynb #be90bc76
+from collections.abc import Iterable, Mapping
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -14,22 +15,34 @@ from anndata import AnnData
 from scipy.special import entr
 
 from ..base.messages import listing, spelt
-from ..cells.expression import make_writable, subset
+from ..base.storage import digest
+from ..cells.expression import make_writable
 from ..cells.labels import storable
-from ..fate import fates
-from ..landscape.model import Model, Models, one_model
-from ..numerics.integrator import SAME_TIME
+from ..fate import count_ends
+from ..landscape.model import Models, one_model
+from ..landscape.paths import Starts, starts_of
+from ..landscape.prospects import DIRECT_PATHS, prospects
 
 # %% ../../nbs/library/analysis/annotation.ipynb #7715e811
-def final_fates(
-    model: Model, adata: AnnData, n_paths: int | None, seed: int, verbose: bool
-) -> pd.DataFrame:
-    """`fates`, with NaN for any cell that is later than the model's last time."""
-    inside = model.times_of(adata) <= model.times[-1] + SAME_TIME * model.units.dt
-    cells = adata if inside.all() or not inside.any() else subset(adata, inside)
-    table = pd.DataFrame(np.nan, adata.obs_names, model.classifier.labels)
-    table.iloc[inside] = fates(model, cells, n_paths=n_paths, seed=seed, verbose=verbose).to_numpy()
-    return table
+def _stamp(starts: Starts, table: pd.DataFrame) -> str:
+    """Tells these fates, of these cells by this model, from any others."""
+    model = starts.model
+    about = repr((starts.seed, starts.until, model.classifier.labels))
+    fitted = *model.network.arrays().values(), model.reference.codes
+    return digest(about, *fitted, starts.states, starts.times, np.asarray(table, float))
+
+
+def final_fates(starts: Starts, verbose: bool) -> pd.DataFrame:
+    """The default `fates`. Those that `annotate` wrote are used if nothing has changed since."""
+    cells, chances = starts.cells, None
+    for name, record in cells.uns.items():
+        table = cells.obsm.get(str(name).removesuffix("_annotation") + "_fates")
+        stamp = record.get("stamp") if isinstance(record, Mapping) else None
+        if stamp and table is not None and stamp == _stamp(starts, table):
+            chances = np.array(table)
+    if chances is None:
+        chances = prospects(starts, partial(count_ends, verbose=verbose))
+    return pd.DataFrame(chances, cells.obs_names, starts.model.classifier.labels)
 
 
 def _clear(adata: AnnData, key: str, columns: Iterable[str]) -> None:
@@ -81,7 +94,8 @@ def annotate(
         - `obs["prescient_time"]`: the cell's time, or that of its bin.
         - `obsm["prescient_state"]`, `obsm["prescient_drift"]`: the state, and its motion at
           that time, which can stand in for RNA velocity.
-        - `uns["prescient_annotation"]`: which columns of `obs` these are.
+        - `uns["prescient_annotation"]`: which columns of `obs` these are, and a stamp by which
+          `gene_trends` knows that the fates still hold.
 
     Examples
     --------
@@ -89,8 +103,12 @@ def annotate(
     """
     model, (key,) = one_model(model), storable([key_added])
     labels, names = model.classifier.labels, storable(model.classifier.labels)
-    chances = final_fates(model, adata, n_paths, seed, verbose).set_axis(names, axis=1)
-    states, times, p = model.states_of(adata), model.times_of(adata), chances.to_numpy()
+    n = DIRECT_PATHS if n_paths is None else n_paths
+    starts = starts_of(model, adata, None, None, n, seed, some_late=True)
+    p = final_fates(starts, verbose) if n_paths is None else count_ends(starts, verbose=verbose) / n
+    p = np.asarray(p)
+    chances = pd.DataFrame(p, adata.obs_names, names)
+    states, times = starts.states, model.times_of(adata)
     empty = model.projection.empty(states)
     columns = {
         "fate": pd.Categorical.from_codes(
@@ -102,6 +120,7 @@ def annotate(
         **{f"to_{name}": chances[name].to_numpy() for name in names},
     }
     columns = {f"{key}_{name}": values for name, values in columns.items()}
+    stamp = _stamp(starts, chances) if n_paths is None else ""
     drift = model.own_drift(states, times) * ~empty[:, None]
 
     make_writable(adata)
@@ -109,4 +128,4 @@ def annotate(
     adata.obs = adata.obs.assign(**columns)
     adata.obsm.update({f"{key}_fates": chances, f"{key}_state": states, f"{key}_drift": drift})
     adata.uns[f"{key}_fate_colors"] = list(model.reference.colours)
-    adata.uns[f"{key}_annotation"] = {"columns": list(columns)}
+    adata.uns[f"{key}_annotation"] = {"columns": list(columns), "stamp": stamp}

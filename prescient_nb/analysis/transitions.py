@@ -14,11 +14,10 @@ import pandas as pd
 from anndata import AnnData
 
 from ..base.checks import check_type
-from ..cells.expression import subset
 from ..cells.labels import positions_of
 from ..fate import count_ends
 from ..landscape.model import Model, Models, one_model
-from ..landscape.paths import Block, Starts, starts_of
+from ..landscape.paths import starts_of
 from ..landscape.prospects import DIRECT_PATHS, prospects
 from ..numerics.groups import evenly_from
 
@@ -78,24 +77,6 @@ def observed_shares(model: Model, cells: AnnData) -> pd.DataFrame:
     return shares.reindex(columns=range(len(labels)), fill_value=0.0).set_axis(labels, axis=1)
 
 # %% ../../nbs/library/analysis/transitions.ipynb #03520a59
-def _descendants(starts: Starts, verbose: bool) -> np.ndarray:
-    """Like `count_ends`, but each path counts for the cells that it stands for."""
-    classifier, record = starts.model.classifier, starts.recorder(np.array([starts.until]))
-    classifier.build()
-
-    def ends(block: Block) -> np.ndarray:
-        positions, gain = record(block)
-        return classifier.predict(positions[0]) * np.exp(gain.astype(float))[:, None]
-
-    moving = starts.times < starts.until
-    counts = np.zeros((len(moving), len(classifier.labels)))
-    for paths, result in starts.map(ends, verbose, only=moving):
-        np.add.at(counts, paths // starts.n_paths, result)
-    if not moving.all():
-        counts[~moving] = count_ends(starts.some(np.flatnonzero(~moving), starts.n_paths))
-    return counts
-
-
 def ancestors(
     model: Models,
     adata: AnnData,
@@ -138,18 +119,19 @@ def ancestors(
     """
     check_type("adata", adata, AnnData)
     model = one_model(model)
-    chosen, weights = positions_of(fate, model.classifier.labels), np.full(adata.n_obs, np.nan)
-    end = model.times[-1] if until is None else model.clock.time(until)
-    early = np.ones(adata.n_obs, bool) if start is not None else model.times_of(adata) <= end
-    cells = adata if early.all() or not early.any() else subset(adata, early)
-    starts = starts_of(model, cells, start, until, DIRECT_PATHS, seed)
+    chosen = positions_of(fate, model.classifier.labels)
+    starts = starts_of(model, adata, start, until, DIRECT_PATHS, seed, some_late=True)
     if model.growth.map:
-        expected = prospects(starts, partial(_descendants, verbose=verbose), shares=False)
+        expected = prospects(
+            starts, partial(count_ends, verbose=verbose, growing=True), shares=False
+        )
     else:  # a path keeps its first cell's rate
         expected = prospects(starts, partial(count_ends, verbose=verbose))
-        expected *= np.exp((starts.rates - starts.rates.max()) * (end - starts.times))[:, None]
-    absent = model.before_arrival(model.types_of(cells), starts.times).loc[starts.times]
+        expected *= np.exp((starts.rates - starts.rates.max()) * (starts.until - starts.times))[
+            :, None
+        ]
+    absent = model.before_arrival(model.types_of(adata), starts.times).loc[starts.times]
     own = pd.Series((expected * ~absent.to_numpy())[:, chosen].sum(axis=1)).mask(starts.empty, 0)
-    weights[early] = own / own.groupby(starts.times).transform("sum")
+    weights = (own / own.groupby(starts.times).transform("sum")).mask(starts.late).to_numpy()
     names = ", ".join(str(model.classifier.labels[i]) for i in chosen)
     return pd.Series(weights, adata.obs_names, name=f"ancestors of {names}")

@@ -21,6 +21,8 @@ from ..cells.labels import positions_of
 from ..cells.provenance import measured
 from ..experiments.doses import doses_of, gene_list
 from ..landscape.model import Models, one_model
+from ..landscape.paths import starts_of
+from ..landscape.prospects import DIRECT_PATHS
 from ..numerics.groups import combined, indicator
 from ..simulation import Trajectories
 
@@ -84,7 +86,7 @@ def gene_trends(
     model
         A fitted model, or a list of fits that differ in their seeds.
     adata
-        The observed cells, of all times.
+        The observed cells, of all times. Fates that `annotate` wrote are used, if they still hold.
     genes
         One measured gene or several, variable or not.
     fates
@@ -107,11 +109,12 @@ def gene_trends(
     """
     check_type("adata", adata, AnnData)
     model, genes = one_model(model), gene_list(genes)
-    labels, times = model.classifier.labels, model.times_of(adata)
-    expression, names = measured(model.projection, adata, model.states_of(adata))
+    starts = starts_of(model, adata, None, None, DIRECT_PATHS, seed, some_late=True)
+    labels, times = model.classifier.labels, starts.times
+    expression, names = measured(model.projection, adata, starts.states)
     columns = columns_of(genes, names)
     chosen = None if fates is None else positions_of(fates, labels)
-    chances = final_fates(model, adata, None, seed, verbose).fillna(0)
+    chances = final_fates(starts, verbose).fillna(0)
     chosen = main_fates(chances, times) if chosen is None else chosen
     absent = model.before_arrival(model.types_of(adata), times).loc[times].to_numpy()
     w = (chances.to_numpy() * ~absent)[:, chosen]
@@ -160,7 +163,7 @@ def expression_along(
     >>> pn.expression_along(model, pn.simulate(model, early), "Fola1")
     """
     model = one_model(model)
-    projection = model.projection
+    projection = model.projection.extended
     chosen = doses_of(projection, genes, 0).genes
     z = projection.decoded(paths.states, chosen)
     values = z * projection.std[chosen] + projection.mean[chosen]
@@ -173,4 +176,4 @@ def expression_along(
     index = pd.MultiIndex.from_arrays(
         [paths.times.repeat(len(ends)), numbers, fates], names=["time", "path", "fate"]
     )
-    return pd.DataFrame(values.reshape(-1, len(chosen)), index, model.genes[chosen]).dropna()
+    return pd.DataFrame(values.reshape(-1, len(chosen)), index, projection.genes[chosen]).dropna()

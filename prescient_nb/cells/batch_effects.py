@@ -118,9 +118,8 @@ def without_batches(
     states = states @ axes.astype(np.float32)
     unused = column[~column.isin(names)].unique()  # batches of empty cells alone
     return replace(
-        projection,
+        projection.mapped(axes),
         fingerprint=fingerprint(states),
-        loadings=projection.loadings @ axes,
         batch_key=key,
         batches=np.array([*map(spelt, [*names, *unused])], object),
         offsets=np.pad(offsets @ axes, [(0, len(unused)), (0, 0)]),

@@ -89,6 +89,26 @@ def principal_axes(
     return W * np.sign((W**3).sum(axis=0) + 1e-12)  # a fixed sign, whatever the genes' order
 
 
+def _others(
+    expression: Expression, columns: np.ndarray, states: np.ndarray, scale: bool
+) -> dict[str, np.ndarray]:
+    """The moments and loadings of those of `columns` that vary, by regression on the states."""
+    rows, every = expression.sample(), np.arange(expression.X.shape[1])
+    if len(rows) < len(states):
+        expression = replace(expression, X=expression.X[rows], totals=expression.totals[rows])
+    x = states[rows] - states[rows].mean(axis=0)
+    # Whole rows are much quicker to read than chosen columns.
+    mean, std = (each[columns] for each in expression.moments(every))
+    products = np.zeros((len(every), x.shape[1]))
+    for span, block in expression.blocks(every):
+        products += block.T @ x[span]
+    W = products[columns] / np.square(x, dtype=float).sum(axis=0)
+    varies = std > 0
+    W = W[varies] / (std[varies, None] if scale else 1)
+    found = {"genes": columns, "mean": mean, "std": std}
+    return {name: each[varies] for name, each in found.items()} | {"loadings": W.astype(np.float32)}
+
+
 def fit_projection(adata: AnnData, choices: Choices) -> tuple[Projection, np.ndarray]:
     """Learn a projection from these cells, and return it with their states."""
     names = gene_names(adata, choices.gene_key)
@@ -111,8 +131,8 @@ def fit_projection(adata: AnnData, choices: Choices) -> tuple[Projection, np.nda
         columns = columns[~follows_cycle(expression, names, columns, markers)]
     columns = np.union1d(columns, kept)
 
-    expression, within = expression.narrowed(columns)
-    mean, std = expression.moments(within)
+    narrow, within = expression.narrowed(columns)
+    mean, std = narrow.moments(within)
     if not std.any():
         raise ValueError("No gene is left that varies between cells. Are the cells all identical?")
     useful = (std > 0) | np.isin(columns, kept)
@@ -136,9 +156,12 @@ def fit_projection(adata: AnnData, choices: Choices) -> tuple[Projection, np.nda
         genes=names[columns].to_numpy(object),
         mean=mean,
         std=std,
-        loadings=principal_axes(expression, within, mean, divisor, choices.n_pcs),
+        loadings=principal_axes(narrow, within, mean, divisor, choices.n_pcs),
         scale=scale,
         skips_empty=found.skips_empty,
     )
-    states = projection.project(expression, within)
-    return replace(projection, fingerprint=fingerprint(states)), states
+    states, others = projection.project(narrow, within), {}
+    if len(left := np.setdiff1d(np.flatnonzero(found.gene_totals), columns)):
+        others = _others(expression, left, states, scale)
+        others["genes"] = projection.measured[others["genes"]]
+    return replace(projection, fingerprint=fingerprint(states), others=others), states

@@ -21,6 +21,7 @@ from ..io.joining import LARGEST_LOG
 
 # %% ../../nbs/library/cells/expression.ipynb #a8522475
 _BLOCK_VALUES = 8_000_000
+_SAMPLE = 20_000
 
 
 def matrix_of(adata: AnnData, layer: str | None) -> Any:
@@ -226,6 +227,11 @@ class Expression:
         if sparse.issparse(self.X) and len(columns) < self.X.shape[1] / 4:
             return replace(self, X=self.X[:, columns]), np.arange(len(columns))
         return self, columns
+
+    def sample(self) -> np.ndarray:
+        """The rows of at most 20,000 evenly spaced cells that count."""
+        cells = np.flatnonzero(self.counted)
+        return cells[np.linspace(0, len(cells) - 1, min(len(cells), _SAMPLE)).round().astype(int)]
 
     def part(self, rows: np.ndarray, columns: np.ndarray) -> Any:
         """Normalised values of some cells, given in rising order, as one sparse matrix."""

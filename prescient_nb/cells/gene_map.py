@@ -49,11 +49,9 @@ def embedded(adata: AnnData, key: str, choices: Choices) -> tuple[Projection, np
         reason = f"The genes explain only {max(0, explained):.0%} of it, too little to learn one."
         return replace(bare, no_map=reason), states
     return replace(
-        genes,
+        genes.mapped(_slopes(components, sample), _slopes(sample, components)),
         fingerprint=bare.fingerprint,
         use_rep=key,
-        loadings=genes.loadings @ _slopes(components, sample),
-        decoding=genes.decoder @ _slopes(sample, components).T,
         centre=sample.mean(axis=0),
         explained=explained,
     ), states

@@ -80,6 +80,26 @@ class Projection:
     centre: np.ndarray = _empty()  # its mean,
     explained: float = 0.0  # and the share of its variance that genes predict
     no_map: str = ""  # Why it has no genes
+    # The `genes`, `mean`, `std`, `loadings` and any `decoding` of expressed genes outside the state
+    others: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
+
+    @cached_property
+    def extended(self) -> "Projection":
+        """The same with the `others` after its own genes. It serves to push and decode states, not to make them."""
+        joined: dict[str, Any] = {
+            name: np.concatenate([getattr(self, name), more]) for name, more in self.others.items()
+        }
+        return replace(self, others={}, **joined) if joined else self
+
+    def mapped(self, forward: np.ndarray, back: np.ndarray | None = None) -> "Projection":
+        """The projection to `states @ forward`. An embedding also needs the map `back`."""
+        whole, n = self.extended, len(self.genes)
+        arrays = {"loadings": whole.loadings @ forward}
+        if back is not None:
+            arrays["decoding"] = whole.decoder @ back.T
+        others = {name: array[n:].astype(np.float32) for name, array in arrays.items()}
+        own: dict[str, Any] = {name: array[:n] for name, array in arrays.items()}
+        return replace(self, others=self.others and self.others | others, **own)
 
     @cached_property
     def encoder(self) -> np.ndarray:

@@ -21,7 +21,6 @@ from .expression import Expression
 # %% ../../nbs/library/cells/variable_genes.ipynb #78f9f3de
 CELL_CYCLE_MARKERS = ("Ube2c", "Hmgb2", "Hmgn2", "Tuba1b", "Ccnb1", "Tubb5", "Top2a", "Tubb4b")
 _CYCLE_CORRELATION = 0.1  # the paper's cut
-_RANKING_CELLS = 20_000
 _FEWEST_CELLS = 3
 _LIKE_GENES = 301  # genes of like mean, whose median variance is taken for counting noise
 
@@ -52,9 +51,7 @@ def most_variable(
     expression: Expression, usable: np.ndarray, n: int, logged: bool, scale: bool
 ) -> np.ndarray:
     """The `n` most variable of the `usable` columns, in their own order."""
-    cells = np.flatnonzero(expression.counted)
-    rows = np.linspace(0, len(cells) - 1, min(len(cells), _RANKING_CELLS)).round().astype(int)
-    sample = expression.part(cells[rows], usable)
+    sample = expression.part(expression.sample(), usable)
     seen = sample.getnnz(axis=0) >= _FEWEST_CELLS
     sample = sample if seen.all() else sample[:, seen]
     ranking = dispersion if scale else relative_variance

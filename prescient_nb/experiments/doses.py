@@ -27,7 +27,7 @@ class Doses:
     """A perturbation in a model's terms."""
 
     name: str
-    genes: np.ndarray  # Positions among the model's genes
+    genes: np.ndarray  # Positions in the extended projection
     z: np.ndarray
 
 
@@ -42,13 +42,15 @@ def gene_list(genes: str | Iterable[str]) -> list[str]:
 
 def why_untestable(projection: Projection, gene: str) -> str | None:
     """Why a gene cannot be perturbed, or `None` if it can."""
-    if gene in projection.positions:
-        varies = projection.std[projection.positions[gene]]
-        return None if varies else f"{gene!r} is the same in every cell."
+    whole = projection.extended
+    if gene in whole.positions:
+        return None if whole.std[whole.positions[gene]] else f"{gene!r} is the same in every cell."
     if gene in projection.measured:
+        if not projection.read_share[projection.measured == gene].any():
+            return f"{gene!r} has no reads in any cell."
         return (
-            f"{gene!r} was measured, but dropped as not variable (or as a cell-cycle gene). "
-            f"Keep it with pn.prepare(..., keep_genes=[{gene!r}]), and fit again."
+            f"{gene!r} is not among the model's genes: it hardly varies, or an earlier release prepared "
+            f"the cells. Keep it with pn.prepare(..., keep_genes=[{gene!r}]), and fit again."
         )
     return f"{gene!r} is not in the data." + suggestion(gene, projection.measured)
 
@@ -80,8 +82,9 @@ def doses_of(projection: Projection, perturbation: Perturbation, z: Dose) -> Dos
     for gene in wanted:
         if reason := why_untestable(projection, gene):
             raise KeyError(reason)
-    genes = np.array([projection.positions[gene] for gene in wanted], int)
-    scores = [_z_score(projection, i, dose) for i, dose in zip(genes, wanted.values(), strict=True)]
+    whole = projection.extended
+    genes = np.array([whole.positions[gene] for gene in wanted], int)
+    scores = [_z_score(whole, i, dose) for i, dose in zip(genes, wanted.values(), strict=True)]
     parts = [
         f"{g}={dose if isinstance(dose, str) else format(dose, 'g')}" for g, dose in wanted.items()
     ]

@@ -7,13 +7,14 @@ __all__ = ['Paths', 'Protocol', 'Cohort', 'Experiment']
 
 # %% ../../nbs/library/experiments/experiment.ipynb #730cb6ce
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from anndata import AnnData
+from scipy import sparse
 from torch import Tensor
 
 from ..base.checks import check_count, check_memory
@@ -133,26 +134,31 @@ class Experiment:
             )
         self.control: Paths = [cohort.control for cohort in self.cohorts]
 
-        self._states, self._expression = starts.states[self.rows], None
+        self.projection = model.projection.extended
+        self._states, self._measured = starts.states[self.rows], sparse.csc_matrix((0, 0))
+        self._columns = np.full(len(self.projection.genes), -1)  # where each gene is in that matrix
         # Cells whose expression has been scaled or cut down since have only their states to go by.
         if source := with_expression(model.projection, subset(cells, self.rows), self._states):
-            expression, columns = model.projection.read(source)
-            # The copy cuts the tie to the whole AnnData, which a worker would otherwise be sent.
-            self._expression = replace(expression, X=expression.X.copy()[:, columns])
+            expression, _ = model.projection.read(source)
+            self._columns = model.projection.matrix(source)[1].get_indexer(self.projection.genes)
+            blocks = expression.blocks(np.arange(expression.X.shape[1]))
+            self._measured = sparse.vstack([sparse.csr_matrix(b) for _, b in blocks]).tocsc()
 
     def z_scores(self, genes: np.ndarray) -> np.ndarray:
         """Distinct start cells x genes: the z-scores, as measured if they still can be."""
-        expression, projection = self._expression, self.model.projection
-        if expression is None:
-            return projection.decoded(self._states, genes)
-        blocks = expression.z_scores(genes, projection.mean[genes], projection.std[genes])
-        return np.concatenate([z for _, z in blocks])
+        projection, known = self.projection, self._columns[genes] >= 0
+        z = np.empty((len(self.rows), len(genes)), np.float32)
+        z[:, ~known] = projection.decoded(self._states, genes[~known])
+        if (genes := genes[known]).size:
+            values = self._measured[:, self._columns[genes]].toarray() - projection.mean[genes]
+            z[:, known] = values / np.where(projection.std[genes], projection.std[genes], np.inf)
+        return z
 
     def _pushed(self, cohort: Cohort, genes: np.ndarray, to_dose: np.ndarray) -> Iterator[Tensor]:
         """Positions at each time of the cohort's grid."""
         model, control, grid = self.model, cohort.control, cohort.grid
-        tensor, encoder = control[0].new_tensor, model.projection.encoder[genes]
-        W, V = tensor(encoder), tensor(model.projection.decoder[genes])
+        tensor, encoder = control[0].new_tensor, self.projection.encoder[genes]
+        W, V = tensor(encoder), tensor(self.projection.decoder[genes])
         gap = tensor(to_dose[:, self.cell_of[cohort.rows]] / model.units.scale)
 
         def push(step: int) -> Tensor:

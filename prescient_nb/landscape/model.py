@@ -44,6 +44,8 @@ class Model:
     ----------
     genes
         The genes that make the state.
+    perturbable
+        Those, and every other gene that the cells of the fit expressed.
     times
         The observed times, in `time_unit`.
     history
@@ -107,6 +109,12 @@ class Model:
     def genes(self) -> pd.Index:
         """The genes that make the state."""
         return pd.Index(self.projection.genes, dtype=object)
+
+    @property
+    def perturbable(self) -> pd.Index:
+        """The genes that can be perturbed."""
+        whole = self.projection.extended
+        return pd.Index(whole.genes[whole.std > 0], dtype=object)
 
     @property
     def times(self) -> np.ndarray:

@@ -87,18 +87,19 @@ class Starts:
     until: float
     n_paths: int
     seed: int
+    late: np.ndarray  # Which cells are from after `until`
     rows: np.ndarray | None = None  # Their rows in `cells`, if they are only some of those
 
     def some(self, rows: np.ndarray, n_paths: int, stream: int = 0) -> "Starts":
         """These of the cells, which may recur. Each stream has noise of its own."""
         seed = int(np.random.SeedSequence([self.seed, stream]).generate_state(1)[0])
-        states, times = self.states[rows], self.times[rows]
-        return replace(self, states=states, times=times, n_paths=n_paths, seed=seed, rows=rows)
+        each = {name: getattr(self, name)[rows] for name in ("states", "times", "late")}
+        return replace(self, n_paths=n_paths, seed=seed, rows=rows, **each)
 
     @property
     def empty(self) -> np.ndarray:
-        """Which cells have no reads, and so no prospects to speak of."""
-        return self.model.projection.empty(self.states)
+        """Which cells have no prospects to speak of: they have no reads, or are late."""
+        return self.model.projection.empty(self.states) | self.late
 
     @cached_property
     def rates(self) -> np.ndarray:
@@ -191,7 +192,13 @@ class Starts:
 
 
 def starts_of(
-    models: Models, cells: AnnData, start: Any, until: Any, n_paths: int, seed: int
+    models: Models,
+    cells: AnnData,
+    start: Any,
+    until: Any,
+    n_paths: int,
+    seed: int,
+    some_late: bool = False,  # Set cells from after `until` aside, and do not refuse them
 ) -> Starts:
     """Check a request to simulate. See `simulate` for the arguments."""
     model = one_model(models)
@@ -204,10 +211,11 @@ def starts_of(
         model.times_of(cells) if start is None else np.full(len(states), model.clock.time(start))
     )
     end = float(model.times[-1]) if until is None else model.clock.time(until)
-    if (late := times > end + SAME_TIME * model.units.dt).any():
+    late = times > end + SAME_TIME * model.units.dt
+    if late.all() if some_late else late.any():
         raise ValueError(
             f"{late.sum():,} cells start after until={end:g}, as late as {times.max():g}. Paths "
             "only run forward: choose earlier cells or a later until."
         )
     model.units.grid(times.min(), end)  # refuses too many steps
-    return Starts(model, cells, states, np.minimum(times, end), end, int(n_paths), int(seed))
+    return Starts(model, cells, states, np.minimum(times, end), end, int(n_paths), int(seed), late)

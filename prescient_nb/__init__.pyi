@@ -5,6 +5,7 @@ from .analysis.annotation import annotate as annotate
 from .analysis.associations import fate_genes as fate_genes
 from .analysis.comparison import compare as compare
 from .analysis.diagnosis import diagnose as diagnose
+from .analysis.downstream import downstream as downstream
 from .analysis.ranking import design as design
 from .analysis.ranking import rank_genes as rank_genes
 from .analysis.screening import screen as screen

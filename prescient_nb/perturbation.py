@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['perturb', 'dose_response', 'interaction']
 
-# %% ../nbs/07_perturbation.ipynb #f82ea5af
+# %% ../nbs/07_perturbation.ipynb #be92c247
 from collections.abc import Iterable
 from typing import Any
 
@@ -14,10 +14,9 @@ import pandas as pd
 from anndata import AnnData
 from pandas.api.types import is_list_like
 
-from .base.checks import check_count, lookup
+from .base.checks import check_count
 from .base.messages import tracked
-from .cells.expression import subset
-from .experiments.assay import Assay
+from .experiments.assay import Assay, groups_of
 from .experiments.doses import Dose, Doses, Perturbation, doses_of, gene_list
 from .experiments.effects import paired_test, tidy, with_q
 from .experiments.experiment import Protocol
@@ -92,6 +91,8 @@ def perturb(
         - `difference`, `low`, `high`: perturbed less control, and its paired 95% interval.
         - `log2fc`: log2 of their ratio, after adding one cell a draw (1 / `n_cells`) to
           both.
+        - `log_odds`: the change in the natural log of the fate's odds, with that cell added to
+          either side. Unlike `log2fc`, it is as large for a common fate as for a rare one.
         - `p_paired`, `p_welch`: two-sided t-tests over draws; 1 if the arms are identical.
         - `p`, `q`: the chosen test, and its Benjamini-Hochberg adjustment within each fate and
           time.
@@ -109,16 +110,10 @@ def perturb(
     protocol = Protocol(start, until, at, hold, read_at, n_cells, n_replicates, cell_numbers, seed)
     models = models_of(model)
     arm = doses_of(models[0].projection, perturbation, z)
-    groups: dict[Any, Any] = {None: None}
-    if by is not None and cells.n_obs:
-        cells = models[0].with_reads(cells)
-        groups = cells.obs.groupby(lookup(cells.obs, by, "obs"), observed=True).indices
-
-    parts = []
-    for group, rows in tracked(groups.items(), "Perturbing", len(groups), verbose):
-        assay = Assay(models, cells if rows is None else subset(cells, rows), protocol, test)
-        names = {} if rows is None else {"group": [group]}
-        parts.append(assay.rows(assay.run([arm]), perturbation=[arm.name], **names))
+    groups, parts = groups_of(models[0], cells, by), []
+    for name, some in tracked(groups, "Perturbing", len(groups), verbose):
+        assay = Assay(models, some, protocol, test)
+        parts.append(assay.rows(assay.run([arm]), perturbation=[arm.name], **name))
     return assay.finish(pd.concat(parts, ignore_index=True))
 
 # %% ../nbs/07_perturbation.ipynb #fa16f3f8

@@ -123,7 +123,7 @@ def test_forms_of_a_gene_list(model, early):
     for call in (pn.screen, pn.dose_response):
         with pytest.raises(ValueError, match="one dose for all"):
             call(model, early, {"Drva1": -2})
-    with pytest.raises(TypeError, match=r"^screen\(\) got an unexpected keyword argument 'by'"):
-        pn.screen(model, early, "Drva1", by="day")
+    with pytest.raises(TypeError, match=r"^screen\(\) got an unexpected keyword argument 'dose'"):
+        pn.screen(model, early, "Drva1", dose=2)
     with pytest.raises(ValueError, match="first argument"):
         pn.perturb(early, model, "Drva1")

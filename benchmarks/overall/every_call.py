@@ -124,6 +124,7 @@ def time_series(watch: Stopwatch, n_cells: int, n_genes: int, folder: Path) -> N
     course = watch("perturb", model, early, "Drva1", read_at="all")
     doses = watch("dose_response", model, early, "Drva1")
     watch("interaction", model, early, ["Drva1", "Drva2", "Drvb1"])
+    changes = watch("downstream", model, early, "Drva1")
     hits = watch("screen", model, early, model.genes[:50])
     watch("rank_genes", model, early, "A")
     watch("design", model, early, "A")
@@ -150,6 +151,7 @@ def time_series(watch: Stopwatch, n_cells: int, n_genes: int, folder: Path) -> N
     watch("pl.proportions", course)
     watch("pl.groups", pn.perturb(model, adata[:: n_cells // 100], "Drva1", by="day"))
     watch("pl.volcano", hits, "A")
+    watch("pl.downstream", changes)
     watch.command(
         "run", "run", h5ad, "--time", "day", "--label", "cell_type", "--out", folder / "run"
     )

@@ -1,7 +1,8 @@
-"""Screens against the authors' functions and annoy; the ranking; the explorer."""
+"""Screens against the authors' functions and annoy; the ranking."""
 
 from dataclasses import replace
 from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -52,7 +53,7 @@ def against_authors() -> dict[str, float]:
     equal = few + 198 * (more - few) / 10
     return {
         "200 genes, authors' functions, extrapolated from 5 (s)": their_screen,
-        "200 genes and 40 background genes, default model (s)": ours,
+        "200 genes and 100 background genes, default model (s)": ours,
         "ratio, default model": their_screen / ours,
         "200 genes, their network, extrapolated from 10 (s)": equal,
         "ratio, their network": their_screen / equal,
@@ -65,39 +66,24 @@ def against_authors() -> dict[str, float]:
 def ranking() -> dict[str, float]:
     adata = synthetic(n_genes=2000, seed=100)
     model, early = pn.fit(adata), adata[adata.obs.day == 2]
-    slow, hits = timed(pn.screen, model, early, "all", z=2, n_background=0)
+
+    def simulated(genes: Any, **options: Any) -> pd.Series:
+        hits = pn.screen(model, early, genes, z=2, n_background=0, **options)
+        return hits.query("fate == 'A'").set_index("gene").difference
+
+    slow, usual = timed(simulated, "all")
     quick, table = timed(pn.rank_genes, model, early, "A", z=2, confirm=0)
-    simulated = hits.query("fate == 'A'").set_index("gene").difference
+    first_order, some = table.set_index("gene").first_order, list(model.genes[::20])
+    again, precise = simulated(some, seed=1), simulated(some, seed=2, n_cells=5000)
     return {
         "2,000 genes, simulated (s)": slow,
         "2,000 genes, first order (s)": quick,
         "ratio, first order": slow / quick,
-        "Spearman, first order against simulated": table.set_index("gene").first_order.corr(
-            simulated, "spearman"
-        ),
-    }
-
-
-def explorer() -> dict[str, float]:
-    adata = synthetic()
-    widget = pn.explore(pn.fit(adata), adata)
-    changes = {
-        "genes": [["Drva1"], ["Drvb2"], ["Drva1", "Fola3"]],
-        "dose": [1, -3, 8],
-        "time": [3, 4, 5],
-        "start": [4, 2, 4],
-    }
-    return {
-        f"explorer, change of {name} to new picture (s)": np.median(
-            [timed(setattr, getattr(widget, name), "value", value)[0] for value in values]
-        )
-        for name, values in changes.items()
+        "Spearman, first order against 2,000 paths": first_order.corr(usual, "spearman"),
+        "Spearman, 2,000 paths against 2,000 others": again.corr(usual, "spearman"),
+        "Spearman, first order against 50,000 paths": first_order.corr(precise, "spearman"),
     }
 
 
 def run() -> pd.DataFrame:
-    return (
-        pd.Series(explorer() | against_authors() | ranking(), name="value")
-        .rename_axis("quantity")
-        .to_frame()
-    )
+    return pd.Series(against_authors() | ranking(), name="value").rename_axis("quantity").to_frame()

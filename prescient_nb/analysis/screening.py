@@ -13,27 +13,25 @@ from concurrent.futures import Executor
 from contextlib import closing
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from anndata import AnnData
+from scipy import stats
 
+from .hits import FEWEST_PEERS, against_peers, background_genes, rule_named
 from ..base.checks import check_count
 from ..base.executors import check_executor, dispatched, threaded
 from ..base.messages import listing, tracked, warn
 from ..base.storage import Checkpoint, digest
 from ..cells.projection import Projection
-from ..experiments.assay import Assay
+from ..experiments.assay import Assay, groups_of
 from ..experiments.doses import Dose, Doses, doses_of, gene_list, why_untestable
-from ..experiments.effects import Outcome, stacked
+from ..experiments.effects import Outcome, adjusted, log_odds, stacked
 from ..experiments.experiment import Protocol
 from ..gene_sets import gene_set, match_genes
-from ..landscape.model import Models
+from ..landscape.model import Models, models_of
 from ..landscape.paths import CPU_BLOCK
 
 # %% ../../nbs/library/analysis/screening.ipynb #a650e9ca
-_MATCHED = 20
-
-
 def _requested(
     projection: Projection, genes: str | Iterable[str]
 ) -> tuple[list[str], dict[str, str]]:
@@ -42,45 +40,44 @@ def _requested(
     if not isinstance(genes, str):
         names = gene_list(genes)
     elif genes == "transcription_factors":
-        names = list(measured[match_genes(gene_set(genes, measured), measured)])
+        expressed = measured[projection.read_share > 0]
+        names = list(expressed[match_genes(gene_set(genes, measured), expressed)])
+    elif genes == "all":
+        names = list(projection.extended.genes)
     else:
-        names = list(projection.genes) if genes == "all" else [genes]
+        names = list(projection.genes) if genes == "variable" else [genes]
     reasons = {gene: why for gene in names if (why := why_untestable(projection, gene))}
     if len(reasons) == len(names):
         first = next(iter(reasons.values()), "The list is empty, or matches no gene of the data.")
         raise KeyError(f"None of the {len(names)} genes can be tested. {first}")
     return [gene for gene in names if gene not in reasons], reasons
 
-
-def _background(projection: Projection, n: int, seed: int) -> list[str]:
-    rng = np.random.default_rng(seed)
-    varying = np.flatnonzero(projection.std)
-    by_level = projection.genes[varying[np.argsort(projection.mean[varying], kind="stable")]]
-    return [rng.choice(part) for part in np.array_split(by_level, n) if len(part)] if n else []
-
-
-def _matched_ranks(table: pd.DataFrame, level: pd.Series, background: list[str]) -> np.ndarray:
-    effects = table["log2fc"].to_numpy().reshape(len(level), -1)
-    pool, levels = level.index.get_indexer(background), level.to_numpy()
-    ranks = np.full(effects.shape, np.nan)
-    for i, own in enumerate(effects):
-        others = pool[pool != i]
-        if len(others):
-            peers = effects[others[np.argsort(np.abs(levels[others] - levels[i]))[:_MATCHED]]]
-            ranks[i] = (np.sign(own - peers).mean(axis=0) + 1) / 2
-    return ranks.ravel()
-
 # %% ../../nbs/library/analysis/screening.ipynb #e58414df
+_LEADING = [
+    "gene",
+    "group",
+    "fate",
+    "hit",
+    "log_odds",
+    "q_matched",
+    "control",
+    "perturbed",
+    "agreement",
+]
 _SAVE_SECONDS = 10
 _GENES_IN_A_TASK = 20  # fewer would not repay sending the control to a worker
 
 
-def _checkpoint(path: str | os.PathLike | None, assay: Assay, z: Dose) -> Checkpoint:
-    parts: list[Any] = [repr((z, assay.labels, assay.protocol.cell_numbers))]
-    for experiment in assay.experiments if path else []:
-        parts += [repr((assay.times, assay.protocol.n_cells)), experiment.model.reference.codes]
-        for cohort in experiment.cohorts:  # the control's ends depend on the model, cells and seed
-            parts += [repr((cohort.on, cohort.off)), cohort.control[-1]]
+def _checkpoint(path: str | os.PathLike | None, assays: list[Assay], z: Dose) -> Checkpoint:
+    parts: list[Any] = []
+    for assay in assays if path else []:
+        parts += [repr((z, assay.labels, assay.protocol.cell_numbers))]
+        for experiment in assay.experiments:
+            parts += [repr((assay.times, assay.protocol.n_cells)), experiment.model.reference.codes]
+            for (
+                cohort
+            ) in experiment.cohorts:  # the control's ends depend on the model, cells and seed
+                parts += [repr((cohort.on, cohort.off)), cohort.control[-1]]
     return Checkpoint(path, "screen", digest(*parts))
 
 
@@ -102,32 +99,57 @@ def _outcomes(
 
 
 def _run(
-    assay: Assay,
+    assays: list[Assay],
     arms: dict[str, Doses],
     executor: Executor | None,
     checkpoint: Checkpoint,
     verbose: bool,
-) -> Outcome:
-    done: dict[str, Outcome] = {}
+) -> list[Outcome]:
+    """The arms' outcomes in each assay."""
+    done: list[dict[str, Outcome]] = [{} for _ in assays]
     if saved := checkpoint.read():
-        done = {gene: Outcome(*saved["outcomes"]).arm(i) for i, gene in enumerate(saved["genes"])}
+        for own, part in zip(done, [saved, *saved.get("later_groups", [])], strict=True):
+            own |= {gene: Outcome(*part["outcomes"]).arm(i) for i, gene in enumerate(part["genes"])}
+
+    def state() -> dict[str, Any]:
+        parts = [{"genes": list(own), "outcomes": own and stacked(own.values())} for own in done]
+        return parts[0] | {"later_groups": parts[1:]}
 
     def save() -> float:
-        checkpoint.write(lambda: {"genes": list(done), "outcomes": done and stacked(done.values())})
+        checkpoint.write(state)
         return time.monotonic()
 
-    saved_at = save()
-    waiting = [gene for gene in arms if gene not in done]
+    def finished() -> Generator[None, None, None]:
+        for assay, own in zip(assays, done, strict=True):
+            waiting = [gene for gene in arms if gene not in own]
+            with closing(_outcomes(assay, [arms[gene] for gene in waiting], executor)) as results:
+                for gene, outcome in zip(waiting, results, strict=True):
+                    own[gene] = outcome
+                    yield
+
+    saved_at, before = save(), sum(len(own.keys() & arms) for own in done)
     try:
-        with closing(_outcomes(assay, [arms[gene] for gene in waiting], executor)) as results:
-            counted = tracked(results, "Screening", len(arms), verbose, len(arms) - len(waiting))
-            for gene, outcome in zip(waiting, counted, strict=True):
-                done[gene] = outcome
+        with closing(finished()) as genes:
+            for _ in tracked(genes, "Screening", len(arms) * len(assays), verbose, before):
                 if time.monotonic() - saved_at > _SAVE_SECONDS:
                     saved_at = save()
     finally:
         save()
-    return stacked(done[gene] for gene in arms)
+    return [stacked(own[gene] for gene in arms) for own in done]
+
+
+def _matched(assay: Assay, outcome: Outcome, level: pd.Series, background: list[str]) -> dict:
+    """The columns that set each gene beside its peers."""
+    change, n_cells = assay.change(outcome), assay.protocol.n_cells
+    control, perturbed = (each.by_draw.mean(axis=2) for each in (assay.control(), outcome))
+    effects = log_odds(perturbed, n_cells) - log_odds(control, n_cells)
+    middle = (control + perturbed) / 2
+    slope = 1 / (middle + 1 / n_cells) + 1 / (1 - middle + 1 / n_cells)  # of the log odds
+    errors = slope * stats.sem(change, axis=2)
+    effects, errors = effects.reshape(len(level), -1), errors.reshape(len(level), -1)
+    ranks, p = against_peers(effects, errors, level.to_numpy(), level.index.get_indexer(background))
+    expression = level.to_numpy().repeat(p.shape[1])
+    return {"mean_expression": expression, "matched_rank": ranks.ravel(), "p_matched": p.ravel()}
 
 
 def screen(
@@ -136,9 +158,12 @@ def screen(
     genes: str | Iterable[str] = "transcription_factors",
     *,
     z: Dose = 5.0,
-    max_q: float = 0.01,
-    min_log2fc: float = 0.5,
-    n_background: int = 40,
+    by: str | None = None,
+    rule: str | None = None,
+    direction: str = "up",
+    max_q: float | None = None,
+    min_log2fc: float | None = None,
+    n_background: int = 100,
     executor: Executor | None = None,
     checkpoint: str | os.PathLike | None = None,
     at: float | str | None = None,
@@ -153,7 +178,7 @@ def screen(
     seed: int = 0,
     verbose: bool = True,
 ) -> pd.DataFrame:
-    """Perturb each gene in turn.
+    """Perturb each gene in turn, and find those that do more than others like them.
 
     Genes that cannot be tested are named in a warning, and with their reasons in the result's
     `attrs["untested"]`.
@@ -165,15 +190,24 @@ def screen(
     cells
         The population from which start cells are drawn, in proportion to their growth.
     genes
-        A list, the bundled `"transcription_factors"`, or `"all"`.
+        A list, the bundled `"transcription_factors"`, the `"variable"` genes that make the state,
+        or `"all"` that are expressed.
     z
         The dose for every gene: a z-score, or `"knockout"`.
+    by
+        Repeat for each value of this column of `obs`, such as the time or the cell type.
+    rule
+        What makes a hit. `"matched"`: `q_matched` under 0.05, and `agreement` of at least 0.75.
+        `"paper"`: `q` under 0.01, and `log2fc` over 0.5. By default the first, unless there is
+        no background.
+    direction
+        Whether a hit moves the fate's share `"up"`, `"down"`, or `"both"` ways.
     max_q
-        A hit has a smaller `q`.
+        Another limit for the rule's q-value.
     min_log2fc
-        A hit has a larger `log2fc`.
+        Another least size of `log2fc` for a hit.
     n_background
-        Random genes for `matched_rank`; 0 for none.
+        Random genes to compare with; 0 for none. With more, borderline hits depend less on `seed`.
     executor
         Run the genes on this pool of workers.
     checkpoint
@@ -204,12 +238,20 @@ def screen(
     Returns
     -------
     DataFrame
-        The columns of `perturb`, and these:
+        A row for each `gene`, `fate` and `time`, and with `by` each `group`. Read these first:
 
-        - `gene`, `mean_expression`: the gene, and its normalised level in the cells of the fit.
-        - `matched_rank`: the share of the 20 background genes nearest in expression that have a
-          smaller effect.
-        - `hit`: whether it passes both `max_q` and `min_log2fc`.
+        - `hit`: whether the gene passes the rule.
+        - `log_odds`: the change in the log of the fate's odds.
+        - `q_matched`: the false discovery rate of `p_matched`, within each fate, time and group.
+        - `control`, `perturbed`: the share of paths with this fate.
+        - `agreement`: the share of the model's members that agree on the direction.
+
+        The other columns of `perturb` follow, and then these:
+
+        - `mean_expression`: the gene's normalised level in the cells of the fit.
+        - `matched_rank`: the share of its peers, the background genes nearest in that level,
+          that have a smaller effect.
+        - `p_matched`: a two-sided test of `log_odds` against its peers'.
 
     Examples
     --------
@@ -217,24 +259,40 @@ def screen(
     """
     check_count(0, n_background=n_background)
     check_executor(executor)
+    rule = rule or ("matched" if n_background else "paper")
+    limits = rule_named(rule, direction, max_q=max_q, min_log2fc=min_log2fc)
     protocol = Protocol(start, until, at, hold, read_at, n_cells, n_replicates, cell_numbers, seed)
-    assay = Assay(model, cells, protocol, test)
-    projection = assay.model.projection
-    tested, untested = _requested(projection, genes)
+    models = models_of(model)
+    groups = groups_of(models[0], cells, by)
+    assays = [Assay(models, some, protocol, test) for _, some in groups]
+    projection = models[0].projection.extended
+    tested, untested = _requested(models[0].projection, genes)
     if untested:
         warn(
-            f"{len(untested):,} genes are not among the model's and were not tested: "
-            f"{listing(untested, 8)}. The result's attrs['untested'] says why."
+            f"{len(untested):,} genes could not be tested: {listing(untested, 8)}. The result's "
+            "attrs['untested'] says why."
         )
-    background = _background(projection, n_background, seed)
+    background = background_genes(projection, n_background, seed)
+    if rule == "matched" and len(background) <= FEWEST_PEERS:
+        warn(
+            f"A background of {len(background)} genes is too small to compare with, so no gene will be "
+            "a hit. Raise n_background if the data have more genes, or use rule='paper'."
+        )
     arms = {gene: doses_of(projection, gene, z) for gene in [*tested, *background]}
-    outcome = _run(assay, arms, executor, _checkpoint(checkpoint, assay, z), verbose)
+    outcomes = _run(assays, arms, executor, _checkpoint(checkpoint, assays, z), verbose)
 
-    rows = assay.rows(outcome, perturbation=[arm.name for arm in arms.values()], gene=list(arms))
-    level = pd.Series(projection.mean, projection.genes)[list(arms)]
-    rows["mean_expression"] = rows["gene"].map(level)
-    rows["matched_rank"] = _matched_ranks(rows, level, background)
-    table = assay.finish(rows[: len(rows) // len(arms) * len(tested)])  # q is over your list alone
-    table["hit"] = (table["q"] < max_q) & (table["log2fc"] > min_log2fc)
-    table.attrs["untested"] = untested
+    names = {"perturbation": [arm.name for arm in arms.values()], "gene": list(arms)}
+    level, parts = pd.Series(projection.mean, projection.genes)[list(arms)], []
+    for (group, _), assay, outcome in zip(groups, assays, outcomes, strict=True):
+        rows = assay.rows(outcome, **names, **group)
+        rows = rows.assign(**_matched(assay, outcome, level, background))
+        rows = assay.finish(
+            rows[: len(rows) // len(arms) * len(tested)]
+        )  # q is over your list alone
+        parts.append(rows.assign(q_matched=adjusted(rows, "p_matched")))
+    table = pd.concat(parts, ignore_index=True)
+    table["hit"] = limits.passed(table)
+    leading = [name for name in _LEADING if name in table]
+    table = table[leading + list(table.columns.drop(leading))]
+    table.attrs = models[0].plot_hints | {"untested": untested, "rule": rule}
     return table

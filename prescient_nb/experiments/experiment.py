@@ -218,25 +218,22 @@ class Experiment:
         votes, outside = self.model.classifier.assess(states.flatten(0, 1))
         return votes.reshape(*states.shape[:2], -1), outside.reshape(len(states), -1).mean(axis=1)
 
+    def averages(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The means of arms x paths x quantities within each draw, and within each member."""
+        draws = values.reshape(len(values), self.protocol.n_replicates, -1, values.shape[2])
+        members = [values[:, self.member_of == i].mean(axis=1) for i in np.unique(self.member_of)]
+        return draws.mean(axis=2), np.stack(members, 1)
+
     def outcome(self, paths: Paths, times: Iterable[float]) -> Outcome:
         """Classify arms at each of these times."""
         _, at_first = self._assess(self.states(paths, None)[:, :_FIRST_CHECKED])
 
         def read(time: float) -> Outcome:
             votes, outside = self._assess(self.states(paths, time))
-            draws = votes.reshape(len(votes), self.protocol.n_replicates, -1, len(self.labels))
-            members = [
-                votes[:, self.member_of == i].mean(axis=1) for i in np.unique(self.member_of)
-            ]
             numbers = np.zeros((len(votes), 0))
             if self.protocol.cell_numbers:
                 numbers = np.einsum("ap,apf->af", self.descendants(paths, time), votes)
-            parts = (
-                draws.mean(axis=2),
-                np.stack(members, 1),
-                numbers,
-                np.maximum(outside, at_first),
-            )
+            parts = *self.averages(votes), numbers, np.maximum(outside, at_first)
             return Outcome(*(part[:, None] for part in parts))
 
         return stacked(map(read, times), axis=1)

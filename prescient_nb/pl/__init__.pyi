@@ -1,4 +1,5 @@
 from .effect_plots import dose_response as dose_response
+from .effect_plots import downstream as downstream
 from .effect_plots import groups as groups
 from .effect_plots import proportions as proportions
 from .effect_plots import volcano as volcano

@@ -20,8 +20,8 @@ def test_bundled_factors_are_found(counts):
 
 def test_a_gene_does_not_depend_on_its_company(model, early):
     alone = pn.screen(model, early, ["Drva1"], n_background=0, **SMALL)
-    among = pn.screen(model, early, ["Inert1", "Drva1", "Drvb1"], n_background=5, **SMALL)
-    same = alone.columns.difference(["q", "hit", "matched_rank"])
+    among = pn.screen(model, early, ["Inert1", "Drva1", "Drvb1"], n_background=15, **SMALL)
+    same = alone.columns.difference(["q", "hit", "matched_rank", "p_matched", "q_matched"])
     pd.testing.assert_frame_equal(
         among.query("gene == 'Drva1'").reset_index()[same], alone[same], check_exact=True
     )
@@ -54,3 +54,39 @@ def test_screen_resumes(model, early, tmp_path, monkeypatch):
     assert len(calls) == 7
     with pytest.raises(ValueError, match="other data, settings"):
         pn.screen(model, early, genes, z=1, **options)
+
+
+def test_drivers_are_hits_and_inert_genes_are_not(model, adata):
+    table = pn.screen(model, adata[adata.obs.day == 2], "all", n_cells=100, n_replicates=5)
+    assert list(table.columns[:5]) == ["gene", "fate", "hit", "log_odds", "q_matched"]
+    planted = adata.var.loc[table.gene].reset_index()
+    assert table.hit[(planted.role == "driver") & (planted.fate == table.fate)].mean() >= 0.8
+    assert not table.hit[planted.role == "inert"].any()
+
+
+def test_rules_and_directions(model, early):
+    def hits(**options):
+        table = pn.screen(model, early, "Drva1", n_background=40, **SMALL, **options)
+        return set(table.query("hit and fate != 'Progenitor'").fate)
+
+    assert (hits(), hits(direction="down"), hits(direction="both")) == ({"A"}, {"B"}, {"A", "B"})
+    assert hits(min_log2fc=5) == set()
+    paper = pn.screen(model, early, ["Drva1", "Drvb1"], z=10, rule="paper", n_background=0)
+    assert paper.hit.any() and paper.hit.equals((paper.q < 0.01) & (paper.log2fc > 0.5))
+    with pytest.raises(ValueError, match="rule"):
+        hits(rule="strict")
+    with pytest.warns(UserWarning, match="too small"):
+        assert not pn.screen(model, early, "Drva1", n_background=4, **SMALL).hit.any()
+
+
+def test_each_group_is_a_screen_of_its_own_and_resumes(model, adata, tmp_path, monkeypatch):
+    cells, genes = adata[adata.obs.day < 6], ["Drva1", "Inert1"]
+    options = {"n_background": 12, **SMALL}
+    table = pn.screen(model, cells, genes, by="day", checkpoint=tmp_path / "saved", **options)
+    alone = pn.screen(model, cells[cells.obs.day == 4], genes, **options)
+    pd.testing.assert_frame_equal(table.query("group == 4").reset_index()[alone.columns], alone)
+    monkeypatch.setattr(Assay, "run", None)
+    again = pn.screen(model, cells, genes, by="day", checkpoint=tmp_path / "saved", **options)
+    pd.testing.assert_frame_equal(again, table)
+    with pytest.raises(ValueError, match="one group"):
+        pn.pl.volcano(table, "A")

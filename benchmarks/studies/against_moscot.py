@@ -22,6 +22,10 @@ def ours(adata: AnnData) -> tuple[dict[str, float], np.ndarray]:
     seconds["ancestors"], _ = timed(pn.ancestors, model, adata, "A")
     seconds["fates"], fates = timed(pn.fates, model, adata)
     seconds["fate_genes"], _ = timed(pn.fate_genes, model, adata, fates["A"], details=True)
+    seconds["gene_trends, finding the fates too"], _ = timed(
+        pn.gene_trends, model, adata, GENES, ["A", "B"]
+    )
+    seconds["annotate"], _ = timed(pn.annotate, model, adata)
     seconds["gene_trends"], _ = timed(pn.gene_trends, model, adata, GENES, ["A", "B"])
     seconds["pl.streams"], _ = timed(drawn, pn.pl.streams, model, adata)
     seconds["pl.sankey"], _ = timed(drawn, pn.pl.sankey, model, adata)

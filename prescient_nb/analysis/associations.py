@@ -11,8 +11,11 @@ import pandas as pd
 from anndata import AnnData
 from scipy import sparse, stats
 from statsmodels.stats.multitest import multipletests
+from threadpoolctl import threadpool_limits
 
 from ..base.checks import check_type
+from ..base.devices import CPU
+from ..base.executors import threaded
 from ..cells.expression import Expression
 from ..cells.labels import by_cell
 from ..cells.provenance import measured
@@ -20,26 +23,41 @@ from ..landscape.model import Model, Models, one_model
 from ..numerics.groups import combined, indicator
 
 # %% ../../nbs/library/analysis/associations.ipynb #f303eee6
+_PARTS = 8  # of the matrix, for threads to share
 _BULK_GENES = 50  # fewer cannot show what is usual
 
 
 def _correlations(
     expression: Expression, columns: np.ndarray, p: np.ndarray, group: np.ndarray
 ) -> np.ndarray:
-    """Fates x genes: Pearson's r, once each group's means are taken away. Only counted cells take part."""
+    """2 x fates x genes: Pearson's r, and the same once each group's means are taken away."""
+    counted = expression.counted[:, None]
     members = indicator(group, expression.counted.astype(float)).tocsc()
-    sizes = np.asarray(members.sum(axis=1)).clip(min=1)
-    p = np.where(expression.counted[:, None], p, 0)
-    p = p - members.T @ (members @ p / sizes)
-    products = sums = squares = np.zeros(1)
-    for rows, block in expression.blocks(columns):
-        x = sparse.csr_matrix(block, dtype=float)
-        products = products + (x.T @ p[rows]).T
-        sums = sums + (members[:, rows] @ x).toarray()
-        squares = squares + np.bincount(x.indices, x.data**2, len(columns))
-    spread = squares - (sums**2 / sizes).sum(axis=0)
-    scale = np.outer((p**2).sum(axis=0), np.where(spread > 1e-10 * squares, spread, 0))
-    return (products / np.sqrt(np.where(scale > 1e-12, scale, np.inf))).clip(-1, 1)
+    sizes, p = np.asarray(members.sum(axis=1)).clip(min=1), np.where(counted, p, 0)
+    centred = np.hstack(
+        [p - counted * p.sum(axis=0) / counted.sum(), p - members.T @ (members @ p / sizes)]
+    )
+
+    def totals(part: int) -> np.ndarray:
+        """Over some of the blocks: the genes' squares, products with the fates, and sums in each group."""
+        total = np.zeros((1 + centred.shape[1] + len(sizes), len(columns)))
+        for rows, block in expression.blocks(columns, slice(part, None, _PARTS)):
+            x = (block.toarray() if sparse.issparse(block) else block).astype(float)
+            total += np.vstack(
+                [np.einsum("ij,ij->j", x, x), centred[rows].T @ x, members[:, rows] @ x]
+            )
+        return total
+
+    with threadpool_limits(1, "blas"):
+        total = np.sum(list(threaded(totals, range(_PARTS), CPU)), axis=0)
+    (squares,), products, sums = np.split(total, [1, 1 + centred.shape[1]])
+    explained = [sums.sum(axis=0) ** 2 / counted.sum(), (sums**2 / sizes).sum(axis=0)]
+    spread = (squares - np.array(explained))[:, None]
+    scale = (centred**2).sum(axis=0).reshape(2, -1, 1) * np.where(
+        spread > 1e-10 * squares, spread, 0
+    )
+    r = products.reshape(scale.shape) / np.sqrt(np.where(scale > 1e-12, scale, np.inf))
+    return r.clip(-1, 1)
 
 
 def _p_values(r: np.ndarray, freedom: int) -> np.ndarray:
@@ -53,24 +71,25 @@ def gene_tables(
     model: Model, cells: AnnData, p: np.ndarray, details: bool = True
 ) -> list[pd.DataFrame]:
     """The table of `fate_genes` for each column of `p`."""
-    expression, names = measured(model.projection, cells, model.states_of(cells))
+    if not cells.n_obs:
+        raise ValueError("There are no cells in this slice. Check the filter that made it.")
+    expression, names = measured(model.projection, cells)
     genes = model.genes.intersection(names, sort=False) if len(model.genes) else names
     columns, counted = names.get_indexer(genes), expression.counted
     if not (p[counted].std(axis=0) > 0).all():
         raise ValueError("fate needs a value for each of these cells, and must vary between them.")
-    overall = _correlations(expression, columns, p, np.zeros(len(p), int))
-    tables = [pd.DataFrame({"r": r}, genes) for r in overall]
-    if not details:
-        return [table.sort_values("r", ascending=False) for table in tables]
-
-    times = model.times_of(cells) if model.clock.key in cells.obs else np.zeros(len(p))
+    times = model.times_of(cells) if details and model.clock.key in cells.obs else np.zeros(len(p))
     keys = (
         model.settings["label_key"],
         model.projection.batch_key,
         model.settings.get("replicate_key"),
     )
     group = combined(times, *(cells.obs[key] for key in keys if key in cells.obs))
-    for table, r in zip(tables, _correlations(expression, columns, p, group), strict=True):
+    overall, within = _correlations(expression, columns, p, group)
+    tables = [pd.DataFrame({"r": r}, genes) for r in overall]
+    if not details:
+        return [table.sort_values("r", ascending=False) for table in tables]
+    for table, r in zip(tables, within, strict=True):
         table["r_within"], table["p"] = r, _p_values(r, counted.sum() - group.max() - 1)
         table["q"] = multipletests(table["p"], method="fdr_bh")[1]
     return [table.sort_values("r_within", ascending=False) for table in tables]

@@ -23,6 +23,7 @@ from ..base.executors import check_executor, dispatched
 from ..base.messages import listing, spelt, warn
 from ..cells.labels import Reference, reference_of
 from ..cells.prepared import prepared, states_only, without_empty
+from ..experiments.effects import welch_freedom
 from ..fate import count_ends
 from ..landscape.knowledge import Knowledge
 from ..landscape.model import Model
@@ -114,9 +115,7 @@ def _welch(shares: list[np.ndarray], n_last: list[int]) -> dict[str, np.ndarray]
         np.maximum(each.var(axis=0, ddof=1) / len(each), (p * (1 - p) + 1 / n) / n)
         for each, p, n in zip(shares, means, n_last, strict=True)
     ]
-    freedom = sum(errors) ** 2 / sum(
-        e**2 / (len(s) - 1) for e, s in zip(errors, shares, strict=True)
-    )
+    freedom = welch_freedom(errors, list(map(len, shares)))
     test = means[1] - means[0], np.sqrt(sum(errors)), freedom
     low, high = _tconfint_generic(*test, _ALPHA, "two-sided")
     p = _tstat_generic(test[0], 0, *test[1:], "two-sided")[1]

@@ -14,7 +14,7 @@ import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 
-from .expression import Expression, expression_of
+from .expression import Expression, expression_of, weighted_sums
 from .projection import Projection
 
 # %% ../../nbs/library/cells/provenance.ipynb #593fd720
@@ -33,9 +33,7 @@ def row_hashes(*columns: np.ndarray) -> np.ndarray:
 def _sums(projection: Projection, cells: AnnData) -> np.ndarray:
     X, names = projection.matrix(cells)
     weights = 1 + pd.util.hash_array(names.to_numpy(object)) / 2.0**64
-    plain = Expression(X, np.zeros(0), 0, False)
-    sums = [block @ weights.astype(np.float32) for _, block in plain.blocks(np.arange(len(names)))]
-    return np.concatenate(sums) * (1 + projection.batch_of(cells))
+    return weighted_sums(X, weights)[0] * (1 + projection.batch_of(cells))
 
 
 def _switches(projection: Projection, cells: AnnData) -> tuple[np.ndarray, np.ndarray]:
@@ -111,6 +109,13 @@ def _same_switches(projection: Projection, cells: AnnData, traces: dict) -> bool
     return not ((bits ^ traces["switches"]) & known & traces["known"]).any()
 
 
+def _untouched(projection: Projection, cells: AnnData, traces: dict) -> bool:
+    """Whether these cells' matrix is as `prepare` saw it."""
+    with suppress(ValueError):
+        return "sums" in traces and np.allclose(_sums(projection, cells), traces["sums"], 1e-5, 0)
+    return False
+
+
 def current_states(projection: Projection, cells: AnnData) -> tuple[np.ndarray, bool]:
     """The cells' states as they are now, and whether those are the stored ones."""
     stored, traces = _stored(projection, cells)
@@ -118,9 +123,8 @@ def current_states(projection: Projection, cells: AnnData) -> tuple[np.ndarray, 
         return projection.transform(cells), False
     if projection.use_rep and projection.use_rep not in cells.obsm:
         return stored, True
-    with suppress(ValueError):
-        if "sums" in traces and np.allclose(_sums(projection, cells), traces["sums"], 1e-5, 0):
-            return stored, True
+    if _untouched(projection, cells, traces):
+        return stored, True
     try:
         states = projection.transform(cells)
     except ValueError as error:
@@ -161,9 +165,17 @@ def _unscaled(scaled: Expression, adata: AnnData) -> AnnData:
 
 
 def measured(
-    projection: Projection, cells: AnnData, states: np.ndarray
+    projection: Projection, cells: AnnData, states: np.ndarray | None = None
 ) -> tuple[Expression, pd.Index]:
     """The expression of all genes, and their names. It is normalised as the states were, if it still can be."""
+    whole = cells.n_vars == len(projection.measured)
+    if whole and _untouched(projection, cells, _stored(projection, cells)[1]):  # it needs no survey
+        X, names = projection.matrix(cells)
+        totals = weighted_sums(X, np.ones(len(names)))[0].astype(float)
+        return Expression(
+            X, totals, projection.depth, projection.log, projection.skips_empty
+        ), names
+    states = current_states(projection, cells)[0] if states is None else states
     source = with_expression(projection, cells, states)
     if source is not None and source.n_vars < len(projection.measured):  # `raw` may have kept more
         copies = [source, *_copies(projection, cells, states)]

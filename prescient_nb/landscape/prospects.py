@@ -23,6 +23,8 @@ LEARNED_FROM = 5000  # moving cells
 _PATHS, _STEPS = 150_000, 1500
 _RATE, _DECAY = 0.007, 1.0  # with less decay, the network learns the paths' noise
 _CHECKED_CELLS, _CHECK_PATHS = 40, 50
+_RECHECKED_CELLS = 160
+_COSTLY = 8 * _RECHECKED_CELLS * 2 * _CHECK_PATHS  # paths; so many repay a second look
 _SMALL_GROUP = 50  # cells; checking a guess would cost as much as simulating them
 _LEAST_VARIANCE = 0.01
 _TOLERANCE = 0.04  # 200 paths are themselves off by 0.035 for an undecided cell
@@ -71,20 +73,25 @@ def prospects(starts: Starts, count: Count, shares: bool = True) -> np.ndarray:
         return count(starts) / starts.n_paths
 
     guess, scale = _guess(starts, count, rows, group, shares)
-    tried = evenly_from(group, _CHECKED_CELLS, starts.seed)
-    a, b = (
-        guess[tried]
-        - count(starts.some(rows[tried], _CHECK_PATHS, i)) / _CHECK_PATHS / scale[tried]
-        for i in (2, 3)
-    )
-    # What one type is given too much another lacks, so the sum over types counts an error twice.
-    squared_error, variance = (
-        each.sum(axis=1).reshape(-1, _CHECKED_CELLS).mean(axis=1) / 2
-        for each in (a * b, (a - b) ** 2 * _CHECK_PATHS / 2)
-    )
-    variance = variance.clip(min=_LEAST_VARIANCE)
-    worth = variance / squared_error.clip(min=_TOLERANCE**2)
-    lacking = np.ceil(variance / _TOLERANCE**2 - worth).clip(0, starts.n_paths).astype(int)
+
+    def check(groups: np.ndarray, n_cells: int, stream: int) -> tuple[np.ndarray, np.ndarray]:
+        """For each of these groups, the paths that the guess is worth, and those that it lacks."""
+        own = np.flatnonzero(np.isin(group, groups))
+        tried = own[evenly_from(combined(group[own]), n_cells, starts.seed + stream)]
+        twice = count(starts.some(np.tile(rows[tried], 2), _CHECK_PATHS, stream)) / _CHECK_PATHS
+        a, b = (guess[tried] - half / scale[tried] for half in np.split(twice, 2))
+        # What one type is given too much another lacks, so the sum over types counts an error twice.
+        squared_error, variance = (
+            each.sum(axis=1).reshape(-1, n_cells).mean(axis=1) / 2
+            for each in (a * b, (a - b) ** 2 * _CHECK_PATHS / 2)
+        )
+        variance = variance.clip(min=_LEAST_VARIANCE)
+        worth = variance / squared_error.clip(min=_TOLERANCE**2)
+        return worth, np.ceil(variance / _TOLERANCE**2 - worth).clip(0, starts.n_paths).astype(int)
+
+    worth, lacking = check(np.unique(group), _CHECKED_CELLS, stream=2)
+    if len(costly := np.flatnonzero(lacking * np.bincount(group) > _COSTLY)):
+        worth[costly], lacking[costly] = check(costly, _RECHECKED_CELLS, stream=3)
 
     n_cells = len(starts.states)
     means, weight, n_paths = (

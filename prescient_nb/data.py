@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['prepare']
 
-# %% ../nbs/01_data.ipynb #086bf226
+# %% ../nbs/01_data.ipynb #3a06b204
 from collections.abc import Mapping, Sequence
 from typing import Any
 

@@ -1,6 +1,7 @@
 """Run the named benchmarks, or all that need no GPU, and write each table to benchmarks/results."""
 
 import os
+import subprocess
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -10,7 +11,22 @@ HERE = Path(__file__).parent
 SUBJECTS = {path.stem: path.parent.name for path in sorted(HERE.glob("*/*.py"))}
 NAMES = [name for name, subject in SUBJECTS.items() if subject not in ("peers", "gpu")]
 
+
+def measured_on() -> str:
+    """The commit and the kind of cores, for the first line of a results file."""
+    import torch
+
+    def git(*words: str) -> str:
+        return subprocess.check_output(["git", *words], cwd=HERE.parent, encoding="utf-8").strip()
+
+    edits = " with edits" if git("status", "--porcelain", "prescient_nb") else ""
+    cores = f"{os.cpu_count()} {torch.backends.cpu.get_cpu_capability()} cores"
+    return f"Commit {git('rev-parse', '--short', 'HEAD')}{edits}, on {cores}"
+
+
 for name in sys.argv[1:] or NAMES:
+    origin = measured_on()
     table = import_module(f"benchmarks.{SUBJECTS[name]}.{name}").run()
-    table.to_csv(HERE / "results" / f"{name}.csv", float_format="%.4g")
+    text = table.to_csv(float_format="%.4g", lineterminator="\n")
+    (HERE / "results" / f"{name}.csv").write_text(f"# {origin}\n{text}", encoding="utf-8")
     print(f"\n{name}\n{table.to_string(float_format='%.4g')}", flush=True)

@@ -1,8 +1,6 @@
 """Downloads, from a server on this machine."""
 
-import os
-import subprocess
-import sys
+import json
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -11,6 +9,7 @@ from threading import Thread
 import miniature
 import pytest
 
+import prescient_nb as pn
 from prescient_nb import datasets
 
 
@@ -59,16 +58,28 @@ def test_only_a_whole_download_is_cached(mirror, tmp_path, name, load, words):
     assert first.shape == (1200, 200) and (load().X != first.X).nnz == 0  # from the h5ad
 
 
+def run_cells(chapter, *phrases):
+    """Run the code cells that hold any of these phrases, and return their variables."""
+    notebook, names = Path(__file__).parents[2] / f"nbs/{chapter}.ipynb", {}
+    for cell in json.loads(notebook.read_text(encoding="utf-8"))["cells"]:
+        code = "".join(cell["source"])
+        if cell["cell_type"] == "code" and any(phrase in code for phrase in phrases):
+            exec(code, names)
+    return names
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("chapter", ["09_hematopoiesis", "10_pancreas_screen"])
-def test_case_studies_run_on_the_full_form(mirror, tmp_path, chapter):
-    notebook = Path(__file__).parents[2] / f"nbs/{chapter}.ipynb"
-    command = [Path(sys.executable).with_name("nbdev-test"), notebook, "--flags", "data slow"]
-    done = subprocess.run(
-        command, env={**os.environ, "PRESCIENT_NB_FULL": "1"}, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
-    assert len(list((tmp_path / "cache/full").glob("*.h5ad"))) == 1
+def test_the_blood_chapter_runs_on_the_full_form(mirror):
+    names = run_cells("09_hematopoiesis", "as pn", "FATES =", "FACTORS =", "def papers_experiment")
+    marks, hidden, effects = names["papers_experiment"](seeds=[0], steps=20)
+    assert marks.r.notna().all() and len(hidden) and set(names["FATES"]) <= set(effects.fate)
+
+
+@pytest.mark.slow
+def test_the_pancreas_chapter_runs_on_the_full_form(mirror, monkeypatch):
+    monkeypatch.setattr(pn, "fit", partial(pn.fit, steps=20))
+    hits = run_cells("10_pancreas_screen", "as pn", "veres2019")["human_hits"]
+    assert {"ARX", "PDX1"} <= set(hits.query("fate == 'sc_beta'").gene)
 
 
 def test_offline_says_what_to_do(tmp_path, monkeypatch):

@@ -162,7 +162,7 @@ class Plan:
     def task(self, seed: int, device: str, checkpoint: Any, suffix: str, verbose: bool) -> Task:
         """The training of one seed. `suffix` tells its checkpoint from those of the call's other tasks."""
         recipe = self.data.recipe
-        small = recipe.n_members * self.data.batch_size(0) * recipe.width <= _SMALL_LAYER
+        small = recipe.n_members * self.data.batch_size(0) * (recipe.width or 1) <= _SMALL_LAYER
         n_threads = 1 if small and recipe.plain_steps else torch.get_num_threads()
         file = None if checkpoint is None else f"{Path(checkpoint).expanduser().absolute()}{suffix}"
         return Task(
@@ -242,7 +242,8 @@ def plan_for(
     rules, record = rules_for(knowledge, reference, cells.times)
     rates, growth_key, along_path = _growth(adata, cells, knowledge)
 
-    recipe = recipe.settled(cells.states.shape[1], along_path)
+    walled = rules is not None and not rules.allowed.all()
+    recipe = recipe.settled(cells.states.shape[1], along_path, walled)
     data = snapshots_of(cells.states, cells.times, rates, cells.clock.unit, recipe)
     settings: dict[str, Any] = {
         "growth_key": growth_key,

@@ -28,6 +28,7 @@ _POLISH_RATE = 0.1  # higher rates undo what the bridges taught
 _WARM_UP = 0.15  # the share of a stage in which the rate rises
 _SNAPSHOT_CELLS = 30_000
 _FEW_DIMENSIONS = 6  # up to here, as in a layout, a landscape needs finer detail
+_WIDTH, _WALLED_WIDTH = 64, 96  # walls between types that may not mix take more units
 SAVE_EVERY = 100  # steps between checkpoints
 Call = TypeVar("Call", bound=Callable)
 
@@ -40,7 +41,7 @@ class Recipe:
     steps: int = 200
     bridge_steps: int | None = None
     n_members: int = 4
-    width: int = 64
+    width: int | None = None
     sharpness: float | None = None
     batch_size: float = 128
     learning_rate: float = 0.03
@@ -80,12 +81,13 @@ class Recipe:
         halves = 2 * self.n_members, math.ceil(size / 2)
         return stratified(n, halves, generator).view(self.n_members, -1)
 
-    def settled(self, n_dims: int, along_path: bool) -> "Recipe":
+    def settled(self, n_dims: int, along_path: bool, walled: bool = False) -> "Recipe":
         """This recipe with the choices made that depend on the kind of data."""
         mode = "path" if along_path else "start"
         mode = mode if self.growth_mode == "auto" else self.growth_mode
         sharpness = self.sharpness or (3.0 if n_dims <= _FEW_DIMENSIONS else 1.5)
-        return replace(self, growth_mode=mode, sharpness=sharpness)
+        width = self.width or (_WALLED_WIDTH if walled else _WIDTH)
+        return replace(self, growth_mode=mode, sharpness=sharpness, width=width)
 
     @property
     def n_bridge_steps(self) -> int:
@@ -120,7 +122,7 @@ class PaperRecipe(Recipe):
     steps: int = 2500
     bridge_steps: int | None = 0
     n_members: int = 1
-    width: int = 400
+    width: int | None = 400
     sharpness: float | None = 1.0
     batch_size: float = 0.1
     learning_rate: float = 0.005
@@ -203,7 +205,8 @@ def recipe_for(preset: str, **settings: Any) -> Recipe:
             if not value and name in ("batch_size", "learning_rate", "clip", "dt", "blur"):
                 raise ValueError(f"{name} must be above zero.")
     recipe = replace(PRESETS[preset], **settings)
-    check_count(steps=recipe.steps, n_members=recipe.n_members, width=recipe.width)
+    check_count(steps=recipe.steps, n_members=recipe.n_members)
+    check_count(width=1 if recipe.width is None else recipe.width)
     check_count(0, pretrain_steps=recipe.pretrain_steps, bridge_steps=recipe.n_bridge_steps)
     divisors = [n for n in range(1, SAVE_EVERY + 1) if SAVE_EVERY % n == 0]
     check_choice("roll_every", recipe.roll_every, divisors)  # a checkpoint holds no rolled sample

@@ -116,5 +116,5 @@ def downstream(
     )
     order = np.lexsort([-table["difference"].abs(), table["time"]])
     table = table.iloc[order].reset_index(drop=True)
-    table.attrs = {"perturbation": arm.name, "unit": projection.expression_unit}
+    table.attrs = assay.model.plot_hints | {"unit": projection.expression_unit}
     return table

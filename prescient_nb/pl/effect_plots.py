@@ -207,6 +207,8 @@ def downstream(table: pd.DataFrame, *, n_genes: int = 20, ax: Axes | None = None
     ax.set_yticks(y, [literal(gene) for gene in rows["gene"]], size="small")
     ax.axvline(0, color="black", lw=0.8)
     ax.margins(y=0.01)
+    ax.locator_params("x", nbins=5)
     ax.set_xlabel(f"change in decoded expression ({table.attrs.get('unit', 'normalised')})")
-    legend(ax, [bars, dots], [f"at time {table['time'].max():g}", "just after the push"])
+    when = f"{table.attrs.get('time_label', 'time')} = {table['time'].max():g}"
+    legend(ax, [bars, dots], [when, "just after the push"])
     return ax

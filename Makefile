@@ -5,15 +5,19 @@ TORCH := $(shell grep -o 'torch==[0-9.]*' settings.ini)
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(CURDIR)/.tools/bin:$(PATH)
 PACKAGE := .venv/installed-package
+LAB := .venv/installed-lab
 DEV := .venv/installed
 # For one guide. Its own requirements would hold back scipy, and Jinja2 below what pandas needs.
 CELLRANK := cellrank==2.0.7 docrep loompy numpy-groupies progressbar2 pygam==0.12.0 pygpcca==1.0.4 \
   python-utils scvelo==0.3.4
 
-.PHONY: demo test test-newest lint data export refresh docs bench
+.PHONY: demo lab test test-newest lint data export refresh docs test-site bench
 
 demo: $(PACKAGE)  ## Fit synthetic data, and compare the fates with the truth
 	$(BIN)/prescient-nb demo
+
+lab: $(LAB)  ## Open chapter 1 in JupyterLab
+	$(BIN)/jupyter-lab nbs/01_data.ipynb $(LAB_OPTIONS)
 
 test: $(DEV)  ## Run the notebooks and tests/, and check the export
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal
@@ -29,19 +33,27 @@ lint: $(DEV)
 data: $(PACKAGE)  ## Download the real data
 	$(BIN)/python -c "from prescient_nb.base.downloads import fetch_all; fetch_all()"
 
-export: $(DEV)  ## Format the notebooks, and write the library from them
+export: $(DEV)  ## Format the notebooks, and write the library and its reference from them
 	$(BIN)/ruff format -q .
 	$(BIN)/nbdev-export
+	$(BIN)/python -m scripts.reference
 
 refresh: export  ## Run the notebooks, and store the outputs that the site shows; needs `make data`
 	TQDM_DISABLE=1 $(BIN)/nbdev-test $(ONLY) --save --flags "data slow" --n-workers 0
 	$(BIN)/nbdev-clean
+	$(BIN)/python -m scripts.tidy_notebooks $(ONLY)
 
 docs: $(DEV)  ## Build the site in _docs, and README.md; needs Quarto
 	@command -v quarto >/dev/null || { echo "Install Quarto first: https://quarto.org"; exit 1; }
+	$(BIN)/python -m scripts.reference
+	rm -rf _proc  # nbdev would keep a page whose links have changed though its notebook has not
 	PYTHONPATH="$(CURDIR)" $(BIN)/nbdev-docs
-	$(BIN)/python scripts/finish_site.py
-	$(BIN)/nbdev-readme
+	$(BIN)/python -m scripts.finish_site
+	PYTHONPATH="$(CURDIR)" $(BIN)/nbdev-readme
+	$(BIN)/python -m scripts.check_site
+
+test-site: docs  ## Build the site, and use it in a browser; needs chromium
+	$(BIN)/python -m scripts.drive_site
 
 bench: $(DEV) .peers/installed  ## Measure speed and accuracy beside the peers; needs `make data`
 	$(BIN)/python -m benchmarks $(ONLY)
@@ -56,10 +68,14 @@ $(PACKAGE): settings.ini setup.py | $(BIN)/pip
 	$(BIN)/pip install --quiet $(TORCH) -e .
 	touch $@
 
+$(LAB): settings.ini setup.py | $(BIN)/pip
+	$(BIN)/pip install --quiet $(TORCH) -e ".[lab]"
+	touch $@ $(PACKAGE)
+
 $(DEV): settings.ini setup.py | $(BIN)/pip
 	$(BIN)/pip install --quiet -e ".[dev]"
 	$(BIN)/pip install --quiet --no-deps $(CELLRANK)
-	touch $@ $(PACKAGE)
+	touch $@ $(PACKAGE) $(LAB)
 
 # The authors' package is kept apart from ours, and runs on the same torch and geomloss.
 # The other peers have an environment of their own.

@@ -11,6 +11,8 @@ format:
     theme: default
     html-math-method: mathml
     css: styles.css
+    include-after-body: narrow.html
+    lightbox: true
     toc: true
     code-overflow: wrap
     grid:
@@ -28,8 +30,17 @@ website:
         href: index.ipynb
       - auto: "[01]*.ipynb"
       - section: Guides
-        contents: guides/*.ipynb
-      - section: Library
+        contents:
+          - guides/your_own_data.ipynb
+          - guides/worm.ipynb
+          - guides/scanpy_and_cellrank.ipynb
+          - guides/large_jobs.ipynb
+          - guides/reference.ipynb
+          - guides/limits.ipynb
+          - guides/departures.ipynb
+          - guides/benchmarks.ipynb
+          - guides/developing.ipynb
+      - section: Internals
         contents:
           - section: base
             contents: library/base/*.ipynb

@@ -1,11 +1,11 @@
 """Every public call explains itself, and its options are like those of the others."""
 
 import inspect
+import json
 import pydoc
 import re
 from collections import defaultdict
 from functools import partial
-from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -14,27 +14,52 @@ import pytest
 from docstring_parser import numpydoc
 
 import prescient_nb as pn
-from prescient_nb.gene_sets import gene_set
-from prescient_nb.steady_states import steady_state
+from scripts import reference
 
-METHODS = "save", "potential", "drift", "member", "to"
-PUBLIC = {
-    **{f"pn.{name}": getattr(pn, name) for name in pn.__all__ if callable(getattr(pn, name))},
-    **{f"pn.pl.{name}": getattr(pn.pl, name) for name in pn.pl.__all__},
-    **{f"pn.datasets.{name}": getattr(pn.datasets, name) for name in pn.datasets.__all__},
-    **{f"pn.Model.{name}": getattr(pn.Model, name) for name in METHODS},
-    "pn.synthetic.branching": pn.synthetic.branching,
-    "steady_state": steady_state,
-    "gene_set": gene_set,
-}
+PUBLIC = reference.public_calls()
 CALLS = {name: call for name, call in PUBLIC.items() if not inspect.isclass(call)}
 DOCS = {name: numpydoc.parse(inspect.getdoc(call)) for name, call in CALLS.items()}
 OPTIONS = {name: inspect.signature(call).parameters for name, call in CALLS.items()}
 
 
-def test_the_reference_and_help_list_every_call():
-    reference = (Path(__file__).parents[1] / "nbs/guides/reference.ipynb").read_text("utf-8")
-    assert set(re.findall(r"show_doc\(([\w.]+)\)", reference)) == set(PUBLIC)
+def entries():
+    """The text under each heading of the stored reference."""
+    cells = json.loads(reference.NOTEBOOK.read_text(encoding="utf-8"))["cells"]
+    return {cell["source"][0].strip("# \n"): "".join(cell["source"]) for cell in cells}
+
+
+def test_the_reference_is_current():
+    stale = reference.NOTEBOOK.read_text(encoding="utf-8") != reference.notebook()
+    assert not stale, "Run `make export`."
+
+
+def test_the_reference_gives_each_parameter_its_own_description():
+    text = entries()
+    assert {"pn.Model.save", "pn.Trajectories", "pn.pl.cells", "pn.datasets.eb2019"} < set(text)
+    for name, options in OPTIONS.items():
+        settings = reference.SETTINGS if "the settings of `pn.fit`" in text[name] else ()
+        for option in options.keys() - {"self", *settings}:
+            assert re.search(rf"(?m)^\| `{option}(=.*)?` \| \S", text[name]), (name, option)
+    assert "| `n_neighbors` | Neighbours" in text["pn.population_balance"]
+    assert "| `width=64` | Units" in text["pn.fit"] and "**Returns** `Model`" in text["pn.fit"]
+
+
+def test_a_parameter_with_no_description_stops_the_reference():
+    def call(adata, depth):
+        """Do something.
+
+        Parameters
+        ----------
+        adata
+            The cells.
+        depth
+        """
+
+    with pytest.raises(ValueError, match="pn.call does not describe depth"):
+        reference.entry("pn.call", call)
+
+
+def test_help_lists_every_plot():
     page = pydoc.plain(pydoc.render_doc(pn.pl))
     assert len(pn.pl.__all__) > 10 and all(f"    {name}(" in page for name in pn.pl.__all__)
 

@@ -147,6 +147,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                   'prescient_nb/base/devices.py')},
             'prescient_nb.base.downloads': { 'prescient_nb.base.downloads.NotCachedError': ( 'library/base/downloads.html#notcachederror',
                                                                                              'prescient_nb/base/downloads.py'),
+                                             'prescient_nb.base.downloads._cause': ( 'library/base/downloads.html#_cause',
+                                                                                     'prescient_nb/base/downloads.py'),
                                              'prescient_nb.base.downloads._check_gzip': ( 'library/base/downloads.html#_check_gzip',
                                                                                           'prescient_nb/base/downloads.py'),
                                              'prescient_nb.base.downloads.data_cache': ( 'library/base/downloads.html#data_cache',

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import pandas as pd
 import pooch
+from tqdm import tqdm
 
 # %% ../../nbs/library/base/downloads.ipynb #252a7ed7
 class NotCachedError(FileNotFoundError):
@@ -39,21 +40,40 @@ def _check_gzip(path: str, name: str) -> None:
         raise ValueError(f"The download of {name} is cut short or corrupt. Try again.") from error
 
 
+def _cause(error: OSError) -> str:
+    if (response := getattr(error, "response", None)) is not None:
+        return f"the server answered {response.status_code}"
+    return error.strerror or "the connection failed"
+
+
 def fetch(name: str) -> Path:
     """Return the path of one data file, downloading it if the cache lacks a sound copy."""
+    store = data_cache()
+    advice = "Run `make data` when online, or point PRESCIENT_NB_DATA at a filled cache."
+
+    def check_online(state: str) -> None:
+        if os.environ.get("PRESCIENT_NB_OFFLINE") == "1":
+            raise NotCachedError(
+                f"{name} is {state} in {store.abspath}, and PRESCIENT_NB_OFFLINE=1 turns "
+                f"downloads off. {advice}"
+            )
 
     def download(url: str, output_file: str, store: pooch.Pooch) -> None:
-        advice = "Run `make data` when online, or point PRESCIENT_NB_DATA at a filled cache."
-        if os.environ.get("PRESCIENT_NB_OFFLINE") == "1":
-            raise NotCachedError(f"{name} is not cached, and downloads are off. {advice}")
-        try:
-            pooch.HTTPDownloader()(url, output_file, store)
-        except OSError as error:
-            raise NotCachedError(f"{name} could not be fetched from {url}. {advice}") from error
+        check_online("damaged")
+        # pooch sets the total, but takes a bar with none for no bar.
+        with tqdm(desc=Path(name).name, total=1, unit="B", unit_scale=True, leave=False) as bar:
+            try:
+                pooch.HTTPDownloader(progressbar=bar)(url, output_file, store)
+            except OSError as error:
+                raise NotCachedError(
+                    f"{name} could not be fetched from {url} ({_cause(error)}). {advice}"
+                ) from error
         if store.registry[name] is None:
             _check_gzip(output_file, name)
 
-    return Path(data_cache().fetch(name, downloader=download))
+    if not (store.abspath / name).exists():
+        check_online("not cached")  # before pooch announces a download
+    return Path(store.fetch(name, downloader=download))
 
 
 def fetch_all() -> None:

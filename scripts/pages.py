@@ -14,7 +14,7 @@ from scripts.call_links import linked
 from scripts.reference import NOTEBOOK, public_calls
 
 SITE_ONLY = re.compile(  # but not where a guide quotes it
-    r'(?<!```html\n)<figure class="site-only" hidden>\s*<img src="(?P<file>[^"]+)" alt="(?P<alt>[^"]*)">\s*'
+    r'(?<!```html\n)<figure class="site-only"[^>]*>\s*<img src="(?P<file>[^"]+)" alt="(?P<alt>[^"]*)">\s*'
     r"<figcaption>(?P<caption>.*?)</figcaption>\s*</figure>",
     re.DOTALL,
 )

@@ -1,4 +1,4 @@
-"""Shrink the notebooks' stored figures, and fold their hidden cells in Jupyter.
+"""Shrink the notebooks' stored figures, and keep what is hidden out of sight in Jupyter.
 
 Arguments are notebooks or folders; by default all of nbs/. A second run changes nothing.
 """
@@ -63,6 +63,9 @@ def tidy(path: Path) -> None:
         cell["metadata"].pop("jupyter", None)
         if cell["cell_type"] == "code" and re.search(r"(?m)^#\| hide$", "".join(cell["source"])):
             cell["metadata"]["jupyter"] = {"source_hidden": True}
+        if cell["cell_type"] == "markdown":  # JupyterLab drops this attribute if it has no value
+            text = "".join(cell["source"]).replace('only" hidden>', 'only" hidden="hidden">')
+            cell["source"] = text.splitlines(keepends=True)
         for output in cell.get("outputs", []):
             if "image/png" in output.get("data", {}):
                 _tidy_figure(output)

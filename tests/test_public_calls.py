@@ -14,6 +14,7 @@ import pytest
 from docstring_parser import numpydoc
 
 import prescient_nb as pn
+from prescient_nb.steady_states import steady_state
 from scripts import reference
 
 PUBLIC = reference.public_calls()

@@ -14,6 +14,7 @@ NOTEBOOKS = sorted(p for p in NBS.rglob("*.ipynb") if ".ipynb_checkpoints" not i
 LESSONS = [path for path in NOTEBOOKS if not path.is_relative_to(NBS / "library")]
 LONGEST_CELL = 42  # lines, without its directives
 MOST_OUTPUT = 10_000_000  # bytes
+TIDY = "Run `python -m scripts.tidy_notebooks`."
 NOT_IN_THE_LAB = "annoy|benchmarks|distributed|execnb|fastcore|hypothesis|nbdev|pytest|scripts"
 
 each_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
@@ -90,7 +91,9 @@ def test_a_download_is_announced_before_it_starts(path):
 
 @each_notebook
 def test_no_markup_is_for_quarto_alone(path):
-    assert not [text for text in shown(path, "markdown") if re.search(r"(?m)^\s*:::", text)]
+    text = "\n".join(shown(path, "markdown"))
+    assert not re.findall(r"(?m)^\s*:::.*", text)
+    assert not re.findall(r'class="site-only"(?! hidden="hidden")', text), TIDY
 
 
 @each_notebook
@@ -109,7 +112,7 @@ def test_every_figure_has_alt_text(path):
 
 def test_the_stored_outputs_are_small():
     outputs = [cell.get("outputs", []) for path in NOTEBOOKS for cell in cells_of(path)]
-    assert len(json.dumps(outputs)) < MOST_OUTPUT, "Run `python -m scripts.tidy_notebooks`."
+    assert len(json.dumps(outputs)) < MOST_OUTPUT, TIDY
 
 
 def test_the_sidebar_lists_every_guide_with_your_own_data_first():

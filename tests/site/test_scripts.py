@@ -58,7 +58,7 @@ def test_a_page_has_the_lesson_and_not_the_librarys_code(tmp_path):
     cells = [
         new_markdown_cell("# Title"),
         new_code_cell("#| exports\ndef taught(): ..."),
-        new_markdown_cell(f'<figure class="site-only" hidden>{figure}</figure>'),
+        new_markdown_cell(f'<figure class="site-only" hidden="hidden">{figure}</figure>'),
         new_markdown_cell("#| hide\n## Unseen heading"),
         new_code_cell("#| export\n#| hide\ndef unseen(): ..."),
         new_code_cell("#| export\nimport unseen"),
@@ -131,6 +131,7 @@ def test_tidying_shrinks_a_figure_once_and_survives_cleaning(tmp_path):
         "display_data", {"image/png": base64.b64encode(original.getvalue()).decode()}
     )
     cells = [new_code_cell("draw()", outputs=[output]), new_code_cell("#| export\n#| hide\nx = 1")]
+    cells.append(new_markdown_cell('<figure class="site-only" hidden></figure>'))
     nbformat.write(new_notebook(cells=cells), path := tmp_path / "a.ipynb")
 
     tidy(path)
@@ -138,7 +139,8 @@ def test_tidying_shrinks_a_figure_once_and_survives_cleaning(tmp_path):
     tidy(path)
     assert path.read_bytes() == once
     nbdev_clean.__wrapped__(str(path))
-    drawn, hidden = json.loads(path.read_bytes())["cells"]
+    drawn, hidden, picture = json.loads(path.read_bytes())["cells"]
+    assert 'hidden="hidden"' in picture["source"][0]
     assert drawn["metadata"] == {} and hidden["metadata"] == {"jupyter": {"source_hidden": True}}
     assert drawn["outputs"][0]["metadata"] == {"image/png": {"width": 640}}
 

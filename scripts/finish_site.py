@@ -76,7 +76,9 @@ def _words(part: Tag, without: str) -> str:
 def search_entries(page: BeautifulSoup, address: str) -> list[dict[str, str]]:
     """One for the page's opening and each section; in the reference, one for each call."""
     title = page.select_one("h1.title").text
-    found = [(address, title, "", _words(page.main, "section.level2"))]
+    # Quarto puts a page's opening, if it matches at all, before the page's best match.
+    opening = "" if address == REFERENCE else _words(page.main, "section.level2")
+    found = [(address, title, "", opening)]
     for section in page.select("section.level3" if address == REFERENCE else "section.level2"):
         heading, where = section.select_one("h2, h3").text, f"{address}#{section['id']}"
         if address == REFERENCE:  # a field that equals the query outranks any that only holds it

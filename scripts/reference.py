@@ -28,7 +28,8 @@ SECTIONS = {
     "Fitting": "training landscape analysis.diagnosis analysis.validation",
     "Paths and fates": "simulation fate",
     "Results for a whole experiment": "analysis.transitions analysis.trends analysis",
-    "Perturbations": "perturbation experiments analysis.screening analysis.ranking pl.explorer",
+    "Perturbations": "perturbation experiments analysis.downstream analysis.screening "
+    "analysis.ranking pl.explorer",
     "One snapshot": "pba",
     "Plots": "pl.maps pl",
     "Example data": "synthetic steady_states datasets gene_sets",

@@ -1,12 +1,17 @@
 """What a reader meets in the notebooks, checked without running them."""
 
+import ast
+import inspect
 import json
 import re
 import subprocess
 import sys
+from operator import attrgetter
 from pathlib import Path
 
 import pytest
+
+import prescient_nb as pn
 
 pytestmark = pytest.mark.slow  # it needs ruff
 NBS = Path(__file__).parents[2] / "nbs"
@@ -55,10 +60,14 @@ def test_code_copied_from_the_page_has_all_its_names(path):
 
 
 @pytest.mark.parametrize("guide", ["your_own_data", "large_jobs"])
-def test_a_guides_recipes_have_all_their_names(guide):
+def test_a_guides_recipes_have_all_their_names_and_fit_the_calls(guide):
     text = "\n".join(shown(NBS / f"guides/{guide}.ipynb", "markdown"))
-    recipes = re.findall(r"(?s)```python\n(.*?)```", text)
-    assert len(recipes) > 1 and not undefined("\n".join(["cluster = None", *recipes]))
+    code = "\n".join(["cluster = None", *re.findall(r"(?s)```python\n(.*?)```", text)])
+    assert "pn.fit(" in code and not undefined(code)
+    for node in ast.walk(ast.parse(code)):
+        if isinstance(node, ast.Call) and (name := ast.unparse(node.func)).startswith("pn."):
+            call = attrgetter(name.removeprefix("pn."))(pn)
+            inspect.signature(call).bind(*node.args, **{k.arg: k.value for k in node.keywords})
 
 
 @each_lesson
@@ -112,7 +121,8 @@ def test_every_figure_has_alt_text(path):
 
 def test_the_stored_outputs_are_small():
     outputs = [cell.get("outputs", []) for path in NOTEBOOKS for cell in cells_of(path)]
-    assert len(json.dumps(outputs)) < MOST_OUTPUT, TIDY
+    size = len(json.dumps(outputs))
+    assert size < MOST_OUTPUT, TIDY
 
 
 def test_the_sidebar_lists_every_guide_with_your_own_data_first():

@@ -96,7 +96,7 @@ def test_each_call_has_a_search_entry_of_its_own():
         <section class="level3" id="pn.fit"><h3>pn.fit</h3><p>Learn.</p></section></section></main>"""
     entries = search_entries(BeautifulSoup(html, "html.parser"), REFERENCE)
     assert [(entry["href"], entry["title"], entry["text"]) for entry in entries] == [
-        (REFERENCE, "Reference", "Opening."),
+        (REFERENCE, "Reference", ""),
         (f"{REFERENCE}#pn.fit", "pn.fit", "Learn."),
     ]
 

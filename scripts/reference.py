@@ -29,7 +29,7 @@ SECTIONS = {
     "Paths and fates": "simulation fate",
     "Results for a whole experiment": "analysis.transitions analysis.trends analysis",
     "Perturbations": "perturbation experiments analysis.downstream analysis.screening "
-    "analysis.ranking pl.explorer",
+    "analysis.ranking pl.explorer analysis.replay",
     "One snapshot": "pba",
     "Plots": "pl.maps pl",
     "Example data": "synthetic steady_states datasets gene_sets",

@@ -16,6 +16,7 @@ from scipy.spatial import KDTree
 
 WIDEST = 2400  # pixels; the page is 900 wide, and figures are stored at twice their size
 N_COLOURS = 256
+UNSEEN = r"(?m)^#\| (hide|echo: false)$"  # code that the site leaves out
 FLAT_WORTH = 300  # a pixel in a flat run, as in a colour bar, against one on a blurred edge
 
 
@@ -61,7 +62,7 @@ def tidy(path: Path) -> None:
     notebook = json.loads(before := path.read_text(encoding="utf-8"))
     for cell in notebook["cells"]:
         cell["metadata"].pop("jupyter", None)
-        if cell["cell_type"] == "code" and re.search(r"(?m)^#\| hide$", "".join(cell["source"])):
+        if cell["cell_type"] == "code" and re.search(UNSEEN, "".join(cell["source"])):
             cell["metadata"]["jupyter"] = {"source_hidden": True}
         if cell["cell_type"] == "markdown":  # JupyterLab drops this attribute if it has no value
             text = "".join(cell["source"]).replace('only" hidden>', 'only" hidden="hidden">')

@@ -37,7 +37,7 @@ def shown(path, kind=None):
         re.sub(r"(?m)^#\|.*\n?", "", cell["source"])
         for cell in cells_of(path)
         if kind in (None, cell["cell_type"])
-        and not re.search(r"(?m)^#\| (hide|export|default_exp)\b", cell["source"])
+        and not re.search(r"(?m)^#\| (hide|export|default_exp|echo: false)\b", cell["source"])
     ]
 
 

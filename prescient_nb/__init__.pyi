@@ -7,6 +7,8 @@ from .analysis.comparison import compare as compare
 from .analysis.diagnosis import diagnose as diagnose
 from .analysis.ranking import design as design
 from .analysis.ranking import rank_genes as rank_genes
+from .analysis.replay import explored as explored
+from .analysis.replay import start_cells as start_cells
 from .analysis.screening import screen as screen
 from .analysis.transitions import ancestors as ancestors
 from .analysis.transitions import transitions as transitions

@@ -5,203 +5,341 @@
 # %% auto #0
 __all__ = ['Explorer', 'explore']
 
-# %% ../../nbs/library/pl/explorer.ipynb #3258d4bb
-import html
-import io
+# %% ../../nbs/library/pl/explorer.ipynb #6bf8e507
+import math
+import os
+import secrets
+from collections.abc import Callable, Mapping
+from functools import lru_cache, partial
+from pathlib import Path
 from typing import Any
 
 import ipywidgets as w
-import numpy as np
 import pandas as pd
 from anndata import AnnData
-from matplotlib.backends.backend_agg import FigureCanvasAgg
+from IPython.display import display, update_display
 from matplotlib.figure import Figure
-from PIL import Image
 
-from ..base.checks import lookup
-from ..experiments.assay import Assay
-from ..experiments.doses import doses_of
-from ..experiments.effects import with_q
-from ..experiments.experiment import Protocol
-from ..landscape.model import Models, models_of
-from .canvas import Canvas, literal
+from ..analysis.bench import Bench
+from ..analysis.gene_entry import GeneNames, last_word
+from ..base.messages import listing
+from ..experiments.doses import Dose, why_untestable
+from ..landscape.model import Models
+from .bench_figure import TypeMap, bench_figure
+from .bench_files import save_bench
+from prescient_nb.pl.bench_page import (
+    STYLE,
+    block,
+    code_html,
+    comparison_html,
+    page,
+    pin_html,
+    result_html,
+    text,
+)
+from prescient_nb.pl.controls import (
+    CONTROL_STYLE,
+    GeneBox,
+    GeneRow,
+    Number,
+    Offers,
+    Watch,
+    button,
+    label,
+    line,
+    number_box,
+)
 
-# %% ../../nbs/library/pl/explorer.ipynb #e6d13ca0
-_N_CELLS = 100  # in each of ten draws
-_DOTS = 400
-_STRAYED = 0.1  # the share of paths, beyond the control's, that may leave the data unremarked
-
-
-class _Picture:
-    """The two arms on the map, and their fates. It is built once and then updated."""
-
-    def __init__(self, canvas: Canvas, labels: list) -> None:
-        self.canvas, self.figure = canvas, Figure(figsize=(9.5, 3.6), dpi=100)
-        self.agg = FigureCanvasAgg(self.figure)
-        self.map, self.bars = self.figure.subplots(1, 2, width_ratios=[1.15, 1])
-        canvas.backdrop(canvas.axes(self.map))
-        self.map.set(xlim=self.map.get_xlim(), ylim=self.map.get_ylim())  # the view stays put
-        arms, self.y = {"control": "#555555", "perturbed": "#d55e00"}, np.arange(len(labels))
-        self.dots = [
-            self.map.scatter([], [], s=7, lw=0, color=c, label=arm) for arm, c in arms.items()
-        ]
-        self.columns = [
-            self.bars.barh(self.y + shift, 0, 0.4, color=c)
-            for shift, c in zip((-0.2, 0.2), arms.values(), strict=True)
-        ]
-        self.intervals = self.bars.hlines([], [], [], color="black")
-        self.map.legend(
-            loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False, markerscale=2
-        )
-        self.bars.set_yticks(self.y, [literal(label) for label in labels])
-        self.bars.set(
-            xlim=(0, 1), ylim=(len(labels) - 0.4, -0.6), xlabel="share of paths, with 95% interval"
-        )
-        self.figure.tight_layout()
-
-    def draw(self, clouds: list[np.ndarray], table: pd.DataFrame) -> bytes:
-        segments = []
-        for i, arm in enumerate(("control", "perturbed")):
-            self.dots[i].set_offsets(self.canvas.place(clouds[i][:_DOTS]))
-            rows = zip(
-                self.columns[i], self.y + 0.4 * i - 0.2, table[arm], table[f"{arm}_ci"], strict=True
-            )
-            for bar, y, share, half in rows:
-                bar.set_width(share)
-                segments.append([(share - half, y), (share + half, y)])
-        self.intervals.set_segments(segments)
-        self.agg.draw()
-        png = io.BytesIO()
-        Image.fromarray(np.asarray(self.agg.buffer_rgba())).save(png, "png", compress_level=1)
-        return png.getvalue()
+# %% ../../nbs/library/pl/explorer.ipynb #3854e467
+_HIDE_DEAD_WIDGET = """<style>
+.jp-OutputArea-child:has(+ .jp-OutputArea-child .pn-copy):not(:has(.pn-explorer)) { display: none; }
+</style>"""
 
 
 class Explorer(w.VBox):
     """The widget that `explore` returns. `table` and `code` describe what it shows."""
 
-    def __init__(self, models: Models, adata: AnnData, basis: str | None) -> None:
-        model = models_of(models)[0]
-        model.projection.require_genes()
-        self._models, self._model, self._adata = models, model, adata
-        self._times = model.times_of(adata)
-        self._label_key = model.settings["label_key"]
-        self._picture = _Picture(Canvas(adata, basis, model), model.classifier.labels)
-        self._cache: dict[str, tuple[Any, Any]] = {}
-        self._busy = False
-        self.table, self.code = pd.DataFrame(), ""
-        starts = [float(time) for time in np.unique(self._times) if time < model.times[-1]]
-        if not starts:
-            raise ValueError("The explorer needs cells from before the model's last time.")
+    def __init__(self, bench: Bench, basis: str | None) -> None:
+        self.bench, self._types = bench, TypeMap(bench.model, bench.adata, basis)
+        self._names = GeneNames(bench.model.perturbable)
+        self._measured = GeneNames(bench.model.projection.measured)
+        self._jpeg = lru_cache(1)(self._types.jpeg)
+        self._compared = lru_cache(1)(self._side_by_side)
+        self._id, self._displayed = f"pn-{secrets.token_hex(8)}", False
+        self.rows: dict[str, GeneRow] = {}
+        self._pin_rows: dict[int, w.Box] = {}
 
-        unit = f" ({model.time_unit}s)" if model.time_unit else " (inferred)" * model.clock.inferred
-        self.genes = w.TagsInput(allowed_tags=sorted(model.genes), allow_duplicates=False)
-        self.search = w.Combobox(
-            options=sorted(model.genes), description="Add a gene", continuous_update=False
+        self.status, self.view, self.comparison, self.listing, self.saved = (
+            w.HTML() for _ in range(5)
         )
-        self.search.placeholder = "type a name, then Enter"
-        self.dose = w.FloatSlider(
-            5, min=-10, max=10, step=0.5, description="Dose (z)", readout_format=".1f"
+        self.status.add_class("pn-status").add_class("pn-rule")
+        self.view.add_class("pn-result")
+        self.pin_list = w.VBox()
+        self.file_name = w.Text("experiment", continuous_update=False, layout={"width": "170px"})
+        self.file_name.add_class("pn-file-name")
+        self.pin_button = button("Pin to compare", partial(self._act, self._pin))
+        self.save_button = button("Save figure and table", partial(self._act, self._save))
+        hide_copy = f"<style>.jp-OutputArea-child:has(.{self._id}), .{self._id} {{ display: none; }}</style>"
+        super().__init__(
+            [
+                w.HTML(STYLE + CONTROL_STYLE + hide_copy, layout={"display": "none"}),
+                *self._cell_controls(),
+                self._gene_controls(),
+                self.status,
+                self.view,
+                line(self.pin_button, line(self.save_button, label("as"), self.file_name)),
+                self.saved,
+                self.pin_list,
+                self.comparison,
+                self.listing,
+            ]
         )
-        self.knockout = w.Checkbox(description="Knockout", indent=False)
-        self.start = w.Dropdown(
-            options=[(f"{time:g}", time) for time in starts], description=f"Start{unit}"
-        )
-        self.population = w.Dropdown(description="Population")
-        self.time = w.SelectionSlider(options=[0], description=f"Time{unit}")
-        self.image, self.message, self.listing = w.Image(format="png"), w.HTML(), w.HTML()
-        self.image.layout.max_width = "950px"
-        for control in (self.search, self.dose, self.start, self.population, self.time):
-            control.style.description_width = "90px"
-        self.dose.continuous_update = self.time.continuous_update = False
-        controls: list[list[Any]] = [
-            [self.search, self.genes],
-            [self.dose, self.knockout],
-            [self.start, self.population],
-            [self.time],
-        ]
-        super().__init__([*map(w.HBox, controls), self.message, self.image, self.listing])
-        self._offer_choices()
-        for control in sum(controls, []):
-            control.observe(self._changed, "value")
-        self._changed({"owner": None})
+        self.add_class("pn-explorer")
+        self._show()
+        self.status.value = page("Add a gene, or choose a fate to get suggestions.")
 
-    def _offer_choices(self) -> None:
-        """The populations and times that the start time allows."""
-        obs, chosen = self._adata.obs[self._times == self.start.value], self.population.value
-        present = obs[self._label_key].dropna().unique().tolist() if self._label_key in obs else []
-        self.population.options = [("all cells", None), *((str(name), name) for name in present)]
-        self.population.index = present.index(chosen) + 1 if chosen in present else 0
-        grid = self._model.units.grid(self.start.value, self._model.times[-1])
-        self.time.options = [(f"{time:.4g}", float(time)) for time in grid]
-        self.time.index = len(grid) - 1
+    @property
+    def table(self) -> pd.DataFrame:
+        """The result on the screen, as `perturb` returns it."""
+        return self.bench.result.table.copy()
 
-    def _changed(self, change: dict[str, Any]) -> None:
-        if self._busy:
-            return
-        self._busy = True
+    @property
+    def code(self) -> str:
+        """The call that gives `table`."""
+        return self.bench.code()
+
+    @property
+    def pinned(self) -> pd.DataFrame:
+        """The pinned experiments' tables, told apart by `pin`."""
+        return self.bench.pinned()
+
+    def figure(self) -> Figure:
+        """The figure that Save writes."""
+        return bench_figure(self.bench, self._types, self._target)
+
+    def save(self, name: str | os.PathLike = "experiment") -> list[Path]:
+        """Write the figure, tables and code to files that begin with `name`, replacing none."""
+        return save_bench(self.bench, self.figure(), name)
+
+    def ask(self, **changes: Any) -> "Explorer":
+        """Set any of `genes`, `start`, `cell_type`, `at`, `hold` and `read_at` from code."""
+        self.bench.ask(**changes)
+        self._act(lambda: None)
+        return self
+
+    def _cell_controls(self) -> list[w.Widget]:
+        bench = self.bench
+
+        def asks(name: str) -> Callable[[Any], None]:
+            return lambda value: self._act(partial(self._change, name, value))
+
+        starts = [(f"{bench.unit} {time:g}", time) for time in bench.starts]
+        self.start = w.Dropdown(options=starts, tooltip="Start time").add_class("pn-start")
+        self.population = w.Dropdown(tooltip="Start cells").add_class("pn-population")
+        step = 10.0 ** math.floor(math.log10((bench.end - bench.starts[0]) / 2)) / 4
+        self.at, self.hold = number_box("at", step), number_box("hold", step)
+        self.read_at = Number("read-at", bench.starts[0], bench.end, step, asks("read_at"))
+        fields = {
+            "start": self.start,
+            "cell_type": self.population,
+            "at": self.at,
+            "hold": self.hold,
+        }
+        self._watches = {name: Watch(widget, asks(name)) for name, widget in fields.items()}
+        lengths = "" if bench.unit == "time" else f"{bench.unit.split()[-1]}s "
+        perturb = line(label("Perturb at", "head"), self.at, label("and hold for"), self.hold)
+        perturb.children += (label(f"{lengths}(0 is a pulse)"),)
+        cells = line(label("Start from", "head"), self.start, self.population)
+        read = line(label("Read fates at", "head"), self.read_at)
+        return [cells, line(perturb.add_class("pn-column"), read.add_class("pn-column"))]
+
+    def _gene_controls(self) -> w.Widget:
+        def add(genes: Mapping[str, Dose | None]) -> None:
+            self._act(partial(self.bench.add, genes))
+
+        def complete(genes: Mapping[str, Dose | None]) -> None:
+            unfinished = self.gene_box.take()
+            self.gene_box.focus()
+            self._act(partial(self._enter, unfinished.removesuffix(last_word(unfinished)), genes))
+
+        self.gene_box = GeneBox(lambda words: self._act(partial(self._enter, words)), self._typing)
+        self.gene_rows, self.near = w.VBox(), Offers("Do you mean", complete).add_class("pn-near")
+        self.up, self.down = Offers("Try raising", add), Offers("Try lowering", add)
+        fates = [("choose a fate", -1), *((str(f), i) for i, f in enumerate(self.bench.labels))]
+        self.target = w.Dropdown(options=fates, tooltip="Target fate").add_class("pn-wanted")
+        self.only_factors = w.Checkbox(description="transcription factors only", indent=False)
+        for control in (self.target, self.only_factors):
+            control.observe(lambda _: self._act(lambda: None), "value")
+        choices = [self.target, self.only_factors] if len(self.bench.factors) else [self.target]
+        genes = w.VBox([line(label("Add genes", "head"), self.gene_box), self.near, self.gene_rows])
+        ideas = w.VBox([line(label("I want more", "head"), *choices), self.up, self.down])
+        return line(genes.add_class("pn-column"), ideas.add_class("pn-column")).add_class("pn-rule")
+
+    @property
+    def _target(self) -> Any:
+        return None if self.target.value < 0 else self.bench.labels[self.target.value]
+
+    def _act(self, action: Callable[[], Any]) -> None:
+        """Do what the user asked. An action may return HTML for the status line."""
+        self.view.add_class("pn-busy")
+        self.status.value, self.saved.value = page("Computing…"), ""
+        self.near.show({})
+        said = block("problem", "Interrupted. The last result stands.")
         try:
-            if change["owner"] is self.start:
-                self._offer_choices()
-            if change["owner"] is self.search and (gene := self.search.value.strip()):
-                doses_of(self._model.projection, gene, 0)  # an unknown name gets suggestions
-                self.genes.value = list(dict.fromkeys([*self.genes.value, gene]))
-                self.search.value = ""
-            self.dose.disabled = self.knockout.value
-            self._show()
+            outcome = action()
+            said = outcome if isinstance(outcome, str) else ""
         except Exception as error:  # an error in a callback would otherwise go unseen
-            text = error.args[0] if isinstance(error, KeyError) else error
-            self.message.value = f"<span style='color: #b00020'>{_text(text)}</span>"
-            self.image.layout.display, self.listing.value = "none", ""
-            self.table, self.code = pd.DataFrame(), ""
+            said = _problem(error)
         finally:
-            self._busy = False
+            try:
+                self._show()
+                self.view.remove_class("pn-busy")
+                self.status.value = page(said)
+                self._suggest()
+                if self._displayed:
+                    update_display(self._copy(), raw=True, display_id=self._id)
+            except Exception as error:
+                self.status.value = page(_problem(error))
 
-    def _kept(self, name: str, key: Any, make: Any) -> Any:
-        if name not in self._cache or self._cache[name][0] != key:
-            self._cache[name] = key, make()
-        return self._cache[name][1]
+    def _change(self, name: str, value: Any) -> str:
+        old = self.bench.question
+        new = self.bench.ask(**{name: None if value == "" else value}).question
+        moved = {
+            f"There are no {old.cell_type} cells at this start, so all cells are used.": (
+                old.cell_type != new.cell_type
+            ),
+            "The reading came before this start, so it is now at the end.": old.read_at
+            != new.read_at,
+        }
+        return block(
+            "caution", " ".join(note for note, so in moved.items() if so and name == "start")
+        )
 
-    def _selection(self) -> tuple[np.ndarray, str]:
-        """The start cells, and the code that picks them."""
-        rows = self._times == self.start.value
-        code = f"(model.times_of(adata) == {self.start.value!r})"
-        if (label := self.population.value) is not None:
-            rows &= lookup(self._adata.obs, self._label_key, "obs").isin([label]).to_numpy()
-            code += f" & adata.obs[{self._label_key!r}].isin([{label!r}])"
-        return rows, code
+    def _typing(self, unfinished: str) -> None:
+        word = last_word(unfinished)
+        self.near.show(dict.fromkeys(self._names.beginning(word) if len(word) > 1 else []))
+
+    def _enter(self, words: str, clicked: Mapping[str, Dose | None] | None = None) -> str:
+        """Add the genes that can be added, and say why the others cannot."""
+        genes, unknown = self._names.read(words)
+        if genes := {**genes, **(clicked or {})}:
+            self.bench.add(genes)
+        unusable, unknown = self._measured.read(" ".join(unknown))
+        near = (self._names.near(word.split("=")[0] or word) for word in unknown[:3])
+        self.near.show(dict.fromkeys(gene for some in near for gene in some))
+        reasons = [f"No gene is called {listing(unknown)}."] * bool(unknown)
+        reasons += [why_untestable(self.bench.model.projection, gene) or "" for gene in unusable]
+        return block("problem", " ".join(reasons))
+
+    def _pin(self) -> None:
+        self.bench.pin()
+
+    def _save(self) -> None:
+        try:
+            files = self.save(self.file_name.value)
+        except (OSError, ValueError) as error:
+            self.saved.value = page(_problem(error))
+        else:
+            names = ", ".join(file.name for file in files)
+            self.saved.value = page(text(f"Saved {names} in {files[0].parent}."))
 
     def _show(self) -> None:
-        rows, selection = self._selection()
-        time = self.time.value
-        dose = "knockout" if self.knockout.value else self.dose.value
-        wanted = dict.fromkeys(self.genes.value, dose)
-        doses = doses_of(self._model.projection, wanted, 0)
-        protocol = Protocol(n_cells=_N_CELLS)
-        assay = self._kept(
-            "assay", selection, lambda: Assay(self._models, self._adata[rows], protocol)
+        """Set the controls and the page from the bench."""
+        bench, asked, result = self.bench, self.bench.question, self.bench.result
+        # A dropdown takes `None` to mean that nothing is chosen.
+        populations = tuple(
+            (f"{'all cells' if name is None else name} ({n:,})", name or "")
+            for name, n in bench.populations(asked.start).items()
         )
-        arm = self._kept("arm", (selection, wanted), lambda: assay.paths([doses]))
-        assay.times = np.array([time])
-        self.table = with_q(assay.rows(assay.read(arm), perturbation=[doses.name]), "paired")
-        first = assay.experiments[0]
-        clouds = [first.states(paths, time)[0].cpu().numpy() for paths in (first.control, arm[0])]
-        self.image.value, self.image.layout.display = self._picture.draw(clouds, self.table), None
-        self.code = f"pn.perturb(model, adata[{selection}], {wanted!r}, read_at={time!r}, n_cells={_N_CELLS})"
-        self.listing.value = f"<pre style='white-space: pre-wrap; word-break: normal; line-height: 1.4'>{_text(self.code)}</pre>"
-        outside, usual = self.table.loc[0, ["outside", "control_outside"]]
-        strayed = (
-            f"{outside:.0%} of the perturbed cells are outside the region that the model has seen."
-        )
-        self.message.value = strayed if outside > usual + _STRAYED else ""
+        self._watches["start"].show(asked.start)
+        self._watches["cell_type"].show(asked.cell_type or "", options=populations)
+        self._watches["at"].show(asked.applied_at)
+        self._watches["hold"].show(asked.hold)
+        self.read_at.show(asked.read_at)
+        self.gene_rows.children = [self._gene_row(gene, dose) for gene, dose in asked.genes.items()]
+        self.pin_list.children = [self._pin_row(number) for number in bench.pins]
+        self.pin_button.disabled = not asked.genes
+        self.comparison.value = self._compared(tuple(bench.pins), self._target)
+        self.listing.value = code_html(self.code)
+        self.view.value = result_html(result, self._types, self._jpeg(result), self._target)
+
+    def _side_by_side(self, numbers: tuple[int, ...], target: Any) -> str:
+        pins = {number: self.bench.pins[number] for number in numbers}
+        return comparison_html(pins, self._types.colours, target)
+
+    def _gene_row(self, gene: str, dose: Dose) -> GeneRow:
+        if gene not in self.rows:
+            self.rows[gene] = GeneRow(
+                gene,
+                lambda dose: self._act(partial(self.bench.add, {gene: dose})),
+                lambda: self._act(partial(self.bench.remove, gene)),
+            )
+        self.rows[gene].show(dose)
+        return self.rows[gene]
+
+    def _pin_row(self, number: int) -> w.Box:
+        if number not in self._pin_rows:
+            recall, unpin = (
+                partial(self._act, partial(action, number))
+                for action in (self.bench.recall, self.bench.unpin)
+            )
+            self._pin_rows[number] = w.HBox(
+                [
+                    button("Show", recall, f"Go back to pin {number}"),
+                    button("✕", unpin, f"Drop pin {number}"),
+                    w.HTML(pin_html(number, self.bench.pins[number])),
+                ],
+                layout={"align_items": "center"},
+            )
+        return self._pin_rows[number]
+
+    def _suggest(self) -> None:
+        """This comes after the result, which therefore never waits for it."""
+        offers = {True: self.up, False: self.down}
+        if self._target is None:
+            for each in offers.values():
+                each.show({})
+            return
+        for each in offers.values():
+            each.add_class("pn-busy")
+        best = self.bench.suggest(self._target, only_factors=self.only_factors.value)
+        for up, each in offers.items():
+            each.show(best[best["up"] == up].set_index("gene")["dose"].to_dict())
+            each.remove_class("pn-busy")
+
+    def _copy(self) -> dict[str, str]:
+        """The result, as a notebook can keep it."""
+        result = self.bench.result
+        parts = [
+            page(block("small", "The explorer's last result. Run the cell to use the explorer.")),
+            self.view.value,
+            *(pin_html(number, pinned) for number, pinned in self.bench.pins.items()),
+            self.comparison.value,
+            self.listing.value,
+        ]
+        rows = result.rows()[["fate", "control", "perturbed", "difference"]]
+        return {
+            "text/html": f"<div class='pn-copy {self._id}'>{STYLE}{_HIDE_DEAD_WIDGET}{''.join(parts)}</div>",
+            "text/plain": f"{result.title}\n{result.conditions}\n{rows.to_string(index=False)}",
+        }
+
+    def __repr__(self) -> str:
+        return f"Explorer({self.bench.result.title}; {self.bench.result.conditions})"
+
+    def _ipython_display_(self) -> None:
+        display(self._repr_mimebundle_() | {"text/plain": ""}, raw=True)
+        display(self._copy(), raw=True, display_id=self._id)
+        self._displayed = True
 
 
-def _text(value: Any) -> str:
-    # Jupyter would typeset whatever stands between two dollar signs in one piece of text.
-    return html.escape(str(value)).replace("$", "<span>$</span>")
+def _problem(error: Exception) -> str:
+    return block("problem", error.args[0] if isinstance(error, KeyError) else error)
 
 
-def explore(model: Models, adata: AnnData, *, basis: str | None = None) -> Explorer:
-    """Open a widget in which to choose genes, a dose and start cells, and see the effect.
+def explore(
+    model: Models, adata: AnnData, *, basis: str | None = None, n_cells: int = 100, seed: int = 0
+) -> Explorer:
+    """Open a widget in which to perturb genes, compare experiments, and save the result.
 
     Parameters
     ----------
@@ -212,14 +350,20 @@ def explore(model: Models, adata: AnnData, *, basis: str | None = None) -> Explo
     basis
         The map: an entry of `obsm`. By default `X_umap` if there is one, else the state's first
         two dimensions. `"umap"` computes one, and writes `obsm["X_umap"]`, if there is none.
+    n_cells
+        Cells in each of ten draws, taken with replacement. More give less noise, and slower updates.
+    seed
+        One seed gives one result.
 
     Returns
     -------
     Explorer
-        The widget. Its `table` is what it shows, and its `code` the call that gives that table.
+        The widget. Its `table` is what it shows, its `code` the call that gives that table, and
+        `pinned` the pinned tables. `ask(...)` sets the question from code, `figure()` returns
+        the figure, and `save(name)` writes the files.
 
     Examples
     --------
     >>> pn.explore(model, adata)
     """
-    return Explorer(model, adata, basis)
+    return Explorer(Bench(model, adata, n_cells, seed), basis)

@@ -65,8 +65,11 @@ class GeneNames:
     def read(self, text: str) -> Entry:
         """The genes in a piece of text, and the words that are not genes."""
         entry = Entry({}, [])
-        text = text.strip()
-        words = [text] if self.find(text) else _SEPARATORS.split(re.sub(r"\s*=\s*", "=", text))
+        words: list[str] = []
+        for line in map(
+            str.strip, text.splitlines()
+        ):  # a name that has spaces needs a line to itself
+            words += [line] if self.find(line) else _SEPARATORS.split(re.sub(r"\s*=\s*", "=", line))
         for word in words:
             bare = word.strip(_WRAPPING)
             name, _, dose = bare.rpartition("=")

@@ -7,6 +7,7 @@ __all__ = ['map_caption', 'TypeMap', 'signed', 'interval', 'compared_fates', 'be
 
 # %% ../../nbs/library/pl/bench_figure.ipynb #35017a84
 import io
+import math
 import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -20,17 +21,17 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_hex, to_rgba_array
 from matplotlib.figure import Figure
-from matplotlib.patches import Patch
+from matplotlib.patches import FancyArrowPatch, Patch
 from PIL import Image
 
-from ..analysis.bench import Answer, Bench
+from ..analysis.bench import RARE, Answer, Bench
 from ..cells.expression import subset
 from ..landscape.model import Model
 from .canvas import Canvas, legend, literal
 
 # %% ../../nbs/library/pl/bench_figure.ipynb #4c72b2d2
 _SIZE, _DPI = (4.2, 3.6), 160
-_ARROWS = 40
+_ARROWS, _INK = 4, "#333333"
 _LONGEST_NAME = 22  # characters on the map; the key has the whole name
 _NAME_SHIFTS = (0, 11, -11)  # points up, tried in this order
 
@@ -40,9 +41,14 @@ def map_caption(result: Answer) -> str:
     if not result.question.genes:
         return "Pale: observed cells. Black: where the paths end."
     return (
-        "Pale: observed cells. Black: where perturbed paths end. Arrows: some that changed fate, "
-        "from where they would have ended."
+        "Pale: observed cells. Black: where perturbed paths end. Arrows: the largest net moves "
+        "from one fate to another, in points."
     )
+
+
+def _middle(points: np.ndarray) -> np.ndarray:
+    """The point nearest to the median, which itself may lie between two islands."""
+    return points[np.linalg.norm(points - np.median(points, axis=0), axis=1).argmin()]
 
 
 class TypeMap:
@@ -80,7 +86,7 @@ class TypeMap:
         frame, taken = ax.get_window_extent(), []
         for code in pd.Series(self._codes).value_counts().index:
             points = self._points[self._codes == code]
-            middle = points[np.linalg.norm(points - np.median(points, axis=0), axis=1).argmin()]
+            middle = _middle(points)
             name = str(self.labels[code])
             name = name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"
             box = {"boxstyle": "round,pad=0.15", "fc": "#ffffffd0", "ec": self._rgba[code], "lw": 1}
@@ -99,16 +105,22 @@ class TypeMap:
         return names
 
     def _draw_paths(self, ax: Axes, result: Answer) -> list[Artist]:
-        states, fates = result.twins
-        ends, changed = self.canvas.place(states[1]), np.flatnonzero(fates[0] != fates[1])[:_ARROWS]
-        drawn: list[Artist] = [ax.scatter(*ends.T, s=3, c="black", lw=0)]
-        if len(changed):
-            tails = self.canvas.place(states[0, changed])
-            style: dict = {"angles": "xy", "scale_units": "xy", "scale": 1, "width": 0.005}
-            style |= {"headwidth": 4.5, "headlength": 5, "edgecolor": "0.2", "linewidth": 0.3}
-            colours = self._rgba[fates[1, changed]]
-            drawn.append(ax.quiver(*tails.T, *(ends[changed] - tails).T, color=colours, **style))
-        return drawn
+        drawn: list[Artist] = [ax.scatter(*self.canvas.place(result.ends).T, s=3, c="black", lw=0)]
+        moves = [move for move in result.moves[:_ARROWS] if move.share >= RARE - 1e-9]
+        numbers = []
+        for move in moves:
+            tail, head = map(_middle, self.canvas.place(move.states))
+            width = 0.8 + 2 * move.share / moves[0].share
+            style: dict = {"arrowstyle": "-|>", "mutation_scale": 8 + 2 * width, "lw": width}
+            drawn.append(ax.add_artist(FancyArrowPatch(tail, head, color=_INK, **style)))
+            # An arrow too short to carry its number has it alongside.
+            (x0, y0), (x1, y1) = ax.transLimits.transform([tail, head])
+            x, y = (x0 + x1) / 2, (y0 + y1) / 2 + 0.05 * (math.hypot(x1 - x0, y1 - y0) < 0.2)
+            box = {"boxstyle": "round,pad=0.2", "fc": _INK, "lw": 0}
+            style = {"ha": "center", "va": "center", "size": 7.5, "color": "white", "bbox": box}
+            points = f"{100 * move.share:.1f}"
+            numbers.append(ax.text(x, y, points, transform=ax.transAxes, zorder=6, **style))
+        return drawn + numbers
 
     def _layer(self, artists: list[Artist]) -> Image.Image:
         """Take what has been drawn, with these artists, and leave the surface clear."""
@@ -171,9 +183,13 @@ def _by_fate(ax: Axes, fates: Sequence[Any]) -> None:
 
 def _draw_effects(ax: Axes, result: Answer, colours: Mapping[Any, str], keep: Any) -> None:
     rows = result.rows(keep)
-    y = np.arange(len(rows))
-    _bars(ax, y, rows, result, height=0.6, color=[colours[fate] for fate in rows["fate"]])
+    y, inks = np.arange(len(rows)), [colours[fate] for fate in rows["fate"]]
     _by_fate(ax, list(rows["fate"]))
+    if not result.question.genes:
+        ax.barh(y, 100 * rows["control"], 0.6, color=inks)
+        ax.set_xlabel("share of paths (%)")
+        return
+    _bars(ax, y, rows, result, height=0.6, color=inks)
     numbers = [
         f"{signed(row.difference)} {interval(row) * result.has_interval}\n"
         f"{row.control:.1%} → {row.perturbed:.1%}"

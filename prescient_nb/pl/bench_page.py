@@ -30,15 +30,16 @@ STYLE = """<style>
 .pn-page .pn-effects { flex: 3 1 430px; min-width: 0; }
 .pn-page .pn-map { flex: 2 1 300px; max-width: 440px; }
 .pn-page .pn-map img { width: 100%; margin: 0; border-radius: 4px; display: block; }
-.pn-page .pn-scroll { overflow-x: auto; }
+.pn-page .pn-scroll { overflow-x: auto; container-type: inline-size; }
 div.pn-page table { border-collapse: collapse; table-layout: auto; margin: 0; color: inherit;
   font-size: 13px; font-variant-numeric: tabular-nums; }
 div.pn-page .pn-effects table { width: 100%; }
 div.pn-page table tbody tr:nth-child(n) { background: none; border-top: 1px solid #8884; }
-div.pn-page table tbody tr.pn-target { background: #8882; font-weight: 600; }
+div.pn-page table tbody tr.pn-target { background: #8883; }
 div.pn-page table :is(td, th) { padding: 4px 5px; text-align: right; white-space: nowrap; }
 div.pn-page table th { font-size: 12px; font-weight: 400; opacity: 0.85; vertical-align: bottom; }
-div.pn-page table :is(td, th):first-child { text-align: left; white-space: normal; min-width: 90px; }
+div.pn-page table :is(td, th):first-child { text-align: left; white-space: normal; min-width: 90px;
+  overflow-wrap: anywhere; }
 div.pn-page table td.pn-bar { width: 30%; min-width: 50px; }
 .pn-page .pn-bar > div { position: relative; height: 14px; }
 .pn-page .pn-bar i { position: absolute; height: 100%; }
@@ -48,6 +49,11 @@ div.pn-page table td.pn-bar { width: 30%; min-width: 50px; }
 .pn-page .pn-key > span { display: inline-block; margin-right: 8px; }
 div.pn-page pre { white-space: pre-wrap; word-break: normal; margin: 4px 0; padding: 6px;
   font: 12px/1.4 var(--jp-code-font-family, monospace); background: #8882; color: inherit; }
+@container (max-width: 460px) {
+  div.pn-page table :is(td, th) { white-space: normal; overflow-wrap: normal; padding: 4px 2px; font-size: 12px; }
+  div.pn-page table th { font-size: 11px; }
+  div.pn-page table td.pn-bar { width: 15%; min-width: 36px; }
+}
 </style>"""
 
 
@@ -159,7 +165,9 @@ def comparison_html(pins: Mapping[int, Answer], colours: Mapping, target: Any = 
         for row in result.table.itertuples():
             if row.fate in cells:
                 bounds = interval(row) * result.has_interval
-                cells[row.fate] += f"<td><b>{signed(row.difference)}</b> {bounds}</td>"
+                cells[row.fate] += (
+                    f"<td><b>{signed(row.difference)}</b> {bounds.replace(' ', '&nbsp;')}</td>"
+                )
     table = _table([f"Pin {number}" for number in pins], cells, colours, target)
     return page(table, block("small", "Changes in points, each against its own control."))
 

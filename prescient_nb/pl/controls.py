@@ -20,16 +20,18 @@ from .bench_page import page, text
 
 # %% ../../nbs/library/pl/controls.ipynb #ade3631a
 CONTROL_STYLE = """<style>
-.pn-explorer { max-width: 1000px; }
+.pn-explorer { max-width: 1000px; container-type: inline-size; }
 .pn-explorer .widget-box, .pn-explorer .widget-html { overflow: visible; min-width: 0; }
 .pn-explorer .widget-html > .widget-html-content { line-height: 1.4; min-width: 0; align-self: center; }
 .pn-explorer .pn-line { flex-flow: row wrap; align-items: center; }
-.pn-explorer .pn-head { width: 88px; flex: none; }
+.pn-explorer .pn-head { width: 92px; flex: none; }
 .pn-explorer .pn-column { flex: 1 1 420px; align-self: flex-start; }
 .pn-explorer .pn-rule { border-top: 1px solid #8886; margin-top: 6px; padding-top: 6px; }
 .pn-explorer .pn-busy { opacity: 0.3; }
 .pn-explorer .pn-status .pn-page { min-height: 19px; }
 .pn-explorer .pn-near { min-height: 28px; }
+.pn-explorer .pn-near:empty::before { content: "Name=-2 or Name=ko also sets the dose.";
+  margin-left: 98px; font-size: 12px; color: var(--jp-ui-font-color2, grey); }
 .pn-explorer .widget-button { width: auto; flex: none; }
 .pn-explorer .pn-offers .widget-button { height: 24px; line-height: 24px; padding: 0 7px; }
 .pn-explorer .widget-checkbox { width: auto; }
@@ -38,10 +40,11 @@ CONTROL_STYLE = """<style>
 .pn-explorer .widget-dropdown select { width: 100%; padding-right: 26px; flex-basis: auto; }
 .pn-explorer .widget-hslider { width: 120px; }
 .pn-explorer .pn-number { width: 68px; }
-.pn-explorer .pn-gene-box { flex: 1 1 200px; max-width: 310px; }
+.pn-explorer .pn-gene-box { flex: 1 1 200px; width: 200px; max-width: 310px; }
 .pn-explorer .pn-gene-box textarea { resize: none; overflow: hidden; white-space: pre; font: inherit;
   height: 28px; line-height: 26px; padding: 0 8px; scroll-padding: 5px 0; }
 .pn-explorer ::placeholder { color: var(--jp-ui-font-color2, grey); opacity: 1; }
+@container (max-width: 440px) { .pn-explorer .pn-gene .widget-hslider { display: none; } }
 </style>"""
 
 

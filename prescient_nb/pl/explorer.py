@@ -311,7 +311,7 @@ class Explorer(w.VBox):
         """The result, as a notebook can keep it."""
         result = self.bench.result
         parts = [
-            page(block("small", "The explorer's last result. Run the cell to use the explorer.")),
+            page(block("small", "A saved result of the explorer. Run the cell to use it again.")),
             self.view.value,
             *(pin_html(number, pinned) for number, pinned in self.bench.pins.items()),
             self.comparison.value,

@@ -33,6 +33,7 @@ MOST_GENES = 40
 FEW_CELLS = 10  # below this, a result is not shown with an interval
 RARE = 0.005  # a fate below this share in both arms is not shown
 _MAPPED, _EACH_MOVE = 400, 25  # paths that are kept for the map
+_NEGLIGIBLE = 1e-4  # a promised change of share that is not worth suggesting
 _STRAYED = 0.1  # the share of paths, beyond the control's, that may leave the data unremarked
 
 
@@ -228,7 +229,7 @@ class Bench:
         asked = self.question
         best = self._ranking(asked.start, asked.cell_type, asked.read_at, fate)
         best = best[best["gene"].isin(self.factors)] if only_factors else best
-        best = best[(best["first_order"] > 0) & ~best["gene"].isin(list(asked.genes))]
+        best = best[(best["first_order"] > _NEGLIGIBLE) & ~best["gene"].isin(list(asked.genes))]
         best = best.assign(up=best["dose"] > 0).groupby("up").head(n)
         # A dose short of the full one stopped at zero expression.
         return best.assign(dose=[z if abs(z) == DOSE else "knockout" for z in best["dose"]])

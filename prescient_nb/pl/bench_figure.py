@@ -112,6 +112,7 @@ class TypeMap:
             tail, head = map(_middle, self.canvas.place(move.states))
             width = 0.8 + 2 * move.share / moves[0].share
             style: dict = {"arrowstyle": "-|>", "mutation_scale": 8 + 2 * width, "lw": width}
+            style |= {"shrinkA": 0, "shrinkB": 0}  # shrinking is slow
             drawn.append(ax.add_artist(FancyArrowPatch(tail, head, color=_INK, **style)))
             # An arrow too short to carry its number has it alongside.
             (x0, y0), (x1, y1) = ax.transLimits.transform([tail, head])
@@ -216,6 +217,14 @@ def _draw_pins(ax: Axes, pins: Mapping[int, Answer], fates: list) -> None:
         legend(ax, handles, names)
 
 
+class _Shown(Figure):
+    """A figure that a notebook shows, even if pyplot has not been used."""
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(file := io.BytesIO(), format="png")
+        return file.getvalue()
+
+
 def bench_figure(bench: Bench, types: TypeMap, target: Any = None) -> Figure:
     """The current result's effects and map, and a comparison of any pinned ones."""
     result, pins = bench.result, bench.pins
@@ -225,7 +234,7 @@ def bench_figure(bench: Bench, types: TypeMap, target: Any = None) -> Figure:
     if pins:
         fates = compared_fates(pins, target)
         heights.append(0.8 + max(len(fates) * max(0.12 * len(pins), 0.3), 0.7 * len(pins)))
-    figure = Figure((10, sum(heights)), layout="constrained")
+    figure = _Shown((10, sum(heights)), layout="constrained")
     FigureCanvasAgg(figure)
     parts = figure.subfigures(len(heights), height_ratios=heights, squeeze=False)[:, 0]
     parts[0].suptitle(title, size=11)

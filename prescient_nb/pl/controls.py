@@ -122,28 +122,34 @@ class GeneBox(w.Textarea):
         super().__init__(rows=1, placeholder="Type or paste names, then Enter")
         self.add_class("pn-gene-box")
         self._entered, self._typing, self._before = entered, typing, ""
+        self._taken: Counter[str] = Counter()  # the finished lines that have been entered
         self._watch = Watch(self, self._changed)
 
     def take(self) -> str:
         """Empty the box, and return its unfinished line."""
         unfinished, self._before = self.value.rpartition("\n")[2], ""
+        self._taken.clear()
         self._watch.show("")
         return unfinished
 
     def _changed(self, now: str) -> None:
         before, self._before = self._before, now
         *finished, unfinished = now.split("\n")
+        self._taken &= Counter(finished)
         at = len(os.path.commonprefix([before, now]))
-        if now == f"{before[:at]}\n{before[at:]}" and before[at:].partition("\n")[0]:
+        left, right = before[:at].rpartition("\n")[2], before[at:].partition("\n")[0]
+        if left and right and now == f"{before[:at]}\n{before[at:]}":
             self.take()  # Enter with the cursor inside a line means the whole line
-            self._entered(before.split("\n")[before.count("\n", 0, at)])
-            return
-        # Several lines arrive together if they were pasted, or typed while the kernel was busy.
-        new = Counter(finished) - Counter(before.split("\n")[:-1])
-        if words := "\n".join(new).strip():
-            self._entered(words)
-        if unfinished or not words:
-            self._typing(unfinished)
+            self._entered(left + right)
+        elif abs(len(now) - len(before)) == 1 and now.count("\n") == before.count("\n"):
+            self._typing(unfinished)  # one keystroke, which may be in an earlier line
+        else:  # several lines come together if they were pasted, or typed while the kernel was busy
+            words = "\n".join(Counter(finished) - self._taken).strip()
+            self._taken = Counter(finished)
+            if words:
+                self._entered(words)
+            if unfinished or not words:
+                self._typing(unfinished)
 
 
 class GeneRow(w.Box):
@@ -170,14 +176,18 @@ class Offers(w.Box):
     def __init__(self, heading: str, chosen: Callable[[dict[str, Dose | None]], Any]) -> None:
         super().__init__(layout=_plain(), _dom_classes=["pn-line", "pn-offers"])
         self._heading, self._chosen = label(heading, "head"), chosen
+        self._otherwise = label("")
         self._made: dict[tuple, w.Button] = {}
         self.buttons: list[w.Button] = []
 
-    def show(self, genes: Mapping[str, Dose | None]) -> None:
+    def show(self, genes: Mapping[str, Dose | None], otherwise: str = "") -> None:
         # A button keeps its gene, so a click means what it said even if the offers have moved on.
         for gene, dose in genes.items():
             if (gene, dose) not in self._made:
                 tooltip = f"Add {gene}" + ("" if dose is None else f", {dose_text(dose)}")
                 self._made[gene, dose] = button(gene, partial(self._chosen, {gene: dose}), tooltip)
         self.buttons = [self._made[offer] for offer in genes.items()]
-        self.children = [self._heading, *self.buttons] if genes else []
+        self._otherwise.value = page(text(otherwise))
+        self.children = (
+            [self._heading, *(self.buttons or [self._otherwise])] if genes or otherwise else []
+        )

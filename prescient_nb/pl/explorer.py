@@ -304,7 +304,8 @@ class Explorer(w.VBox):
             each.add_class("pn-busy")
         best = self.bench.suggest(self._target, only_factors=self.only_factors.value)
         for up, each in offers.items():
-            each.show(best[best["up"] == up].set_index("gene")["dose"].to_dict())
+            genes = best[best["up"] == up].set_index("gene")["dose"].to_dict()
+            each.show(genes, "no gene promises a change")
             each.remove_class("pn-busy")
 
     def _copy(self) -> dict[str, str]:

@@ -152,6 +152,12 @@ def test_suggestions_are_the_planted_genes_and_they_work(bench, adata):
         assert first.gene not in list(bench.suggest("A").gene)
 
 
+def test_a_fate_out_of_reach_gets_no_suggestions(bench):
+    bench.ask(start=4, cell_type="A", read_at=4)
+    assert bench.suggest("B", only_factors=True).empty
+    assert (bench.suggest("B").first_order < 0.01).all()
+
+
 def test_pins_outlast_changes(bench):
     first = bench.add({"Drva1": 2})
     assert bench.pin() == bench.pin() == 1

@@ -130,10 +130,11 @@ def test_names_stay_text(counts, tmp_path):
     model = pn.fit(counts, steps=2)
     explorer = pn.explore(model, counts).ask(cell_type=fate, read_at=2.5)
     enter(explorer, f"{gene} drva2 <u>")
-    explorer.pin_button.click()
     assert "'Drva2' has no reads" in words(explorer.status)
+    problem = explorer.status.value
+    explorer.pin_button.click()
     assert gene in words(explorer.view) and fate in words(explorer.view)
-    pages = explorer._copy()["text/html"], explorer.status.value
+    pages = explorer._copy()["text/html"], problem
     assert not any(markup in page for page in pages for markup in ("<b>$", "<i>", "<u>", "$x"))
     pd.testing.assert_frame_equal(eval(explorer.code), explorer.table)
     explorer.save(tmp_path / "odd")  # bad mathematics would stop the drawing

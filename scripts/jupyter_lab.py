@@ -21,6 +21,7 @@ import nbformat
 from playwright.sync_api import Locator, Page, expect, sync_playwright
 
 PATIENCE = 240  # seconds for any one step, on a loaded machine
+_FIT = 800  # and for the notebook to run, which may fit a model
 _NOTEBOOK = "explore.ipynb"
 _PANEL = "window.jupyterapp?.shell.currentWidget"
 _QUIET_BROWSER = [
@@ -50,7 +51,7 @@ class Lab:
         self.page.wait_for_function(f"{_PANEL}?.sessionContext?.kernelDisplayStatus == 'idle'")
         self.page.evaluate("() => { jupyterapp.commands.execute('notebook:run-all-cells') }")
         failure = self.page.locator(".jp-OutputArea-output", has_text="Traceback")
-        self.explorer.locator(".pn-title").or_(failure).first.wait_for()
+        self.explorer.locator(".pn-title").or_(failure).first.wait_for(timeout=1000 * _FIT)
         if failure.count():
             raise RuntimeError(failure.first.inner_text())
 

@@ -201,7 +201,7 @@ class Bench:
         if (start := changes.get("start", old.start)) not in self.starts:
             offered = ", ".join(f"{time:g}" for time in self.starts)
             raise ValueError(f"There are no cells to start from at {start}. Choose from {offered}.")
-        kept = {
+        kept: dict[str, Any] = {
             "read_at": old.read_at if old.read_at >= start else self.end,
             "at": old.at if old.applied_at > start else None,
             "cell_type": old.cell_type if old.cell_type in self.populations(start) else None,

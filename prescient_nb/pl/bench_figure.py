@@ -22,6 +22,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_hex, to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch, Patch
+from matplotlib.transforms import Bbox
 from PIL import Image
 
 from ..analysis.bench import RARE, Answer, Bench
@@ -46,9 +47,10 @@ def map_caption(result: Answer) -> str:
     )
 
 
-def _middle(points: np.ndarray) -> np.ndarray:
+def _middle(points: np.ndarray) -> tuple[float, float]:
     """The point nearest to the median, which itself may lie between two islands."""
-    return points[np.linalg.norm(points - np.median(points, axis=0), axis=1).argmin()]
+    x, y = points[np.linalg.norm(points - np.median(points, axis=0), axis=1).argmin()]
+    return x, y
 
 
 class TypeMap:
@@ -77,13 +79,15 @@ class TypeMap:
         order = np.random.default_rng(0).permutation(len(self._codes))
         pale = 0.55 * self._rgba[self._codes[order]] + 0.45
         size = np.clip(30_000 / len(order), 2, 22)
-        ax.scatter(*self._points[order].T, s=size, c=pale, lw=0, rasterized=True)
+        x, y = self._points[order].T
+        ax.scatter(x, y, s=size, c=pale, lw=0, rasterized=True)
         ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())  # the view stays put
 
     def _draw_names(self, ax: Axes) -> list[Artist]:
         """Name each type on the map, the commonest first, if there is room."""
         names: list[Artist] = []
-        frame, taken = ax.get_window_extent(), []
+        taken: list[Bbox] = []
+        frame = ax.get_window_extent()
         for code in pd.Series(self._codes).value_counts().index:
             points = self._points[self._codes == code]
             middle = _middle(points)
@@ -105,7 +109,8 @@ class TypeMap:
         return names
 
     def _draw_paths(self, ax: Axes, result: Answer) -> list[Artist]:
-        drawn: list[Artist] = [ax.scatter(*self.canvas.place(result.ends).T, s=3, c="black", lw=0)]
+        x, y = self.canvas.place(result.ends).T
+        drawn: list[Artist] = [ax.scatter(x, y, s=3, c="black", lw=0)]
         moves = [move for move in result.moves[:_ARROWS] if move.share >= RARE - 1e-9]
         numbers = []
         for move in moves:

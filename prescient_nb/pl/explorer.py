@@ -51,6 +51,10 @@ from prescient_nb.pl.controls import (
 )
 
 # %% ../../nbs/library/pl/explorer.ipynb #3854e467
+# In JupyterLab only the copy beside the widget is hidden, as a duplicate of the notebook may be open.
+_HIDE_COPY = """<style>
+.jp-OutputArea:has(.pn-explorer) .jp-OutputArea-child:has(.ID), .ID:not(.jp-OutputArea *) { display: none; }
+</style>"""
 _HIDE_DEAD_WIDGET = """<style>
 .jp-OutputArea-child:has(+ .jp-OutputArea-child .pn-copy):not(:has(.pn-explorer)) { display: none; }
 </style>"""
@@ -79,10 +83,12 @@ class Explorer(w.VBox):
         self.file_name.add_class("pn-file-name")
         self.pin_button = button("Pin to compare", partial(self._act, self._pin))
         self.save_button = button("Save figure and table", partial(self._act, self._save))
-        hide_copy = f"<style>.jp-OutputArea-child:has(.{self._id}), .{self._id} {{ display: none; }}</style>"
         super().__init__(
             [
-                w.HTML(STYLE + CONTROL_STYLE + hide_copy, layout={"display": "none"}),
+                w.HTML(
+                    STYLE + CONTROL_STYLE + _HIDE_COPY.replace("ID", self._id),
+                    layout={"display": "none"},
+                ),
                 *self._cell_controls(),
                 self._gene_controls(),
                 self.status,

@@ -152,10 +152,12 @@ def test_suggestions_are_the_planted_genes_and_they_work(bench, adata):
         assert first.gene not in list(bench.suggest("A").gene)
 
 
-def test_a_fate_out_of_reach_gets_no_suggestions(bench):
-    bench.ask(start=4, cell_type="A", read_at=4)
-    assert bench.suggest("B", only_factors=True).empty
-    assert (bench.suggest("B").first_order < 0.01).all()
+def test_suggestions_can_be_kept_to_transcription_factors(counts):
+    counts.var_names = [{"Drva2": "Gata1"}.get(name, name) for name in counts.var_names]
+    pn.prepare(counts, "day", "cell_type", n_pcs=5, verbose=False)
+    bench = Bench(pn.fit(counts, steps=2), counts)
+    bench.ask(start=4, read_at=4)  # read at once, so that the short fit plays no part
+    assert list(bench.suggest("A", only_factors=True).gene) == ["Gata1"]
 
 
 def test_pins_outlast_changes(bench):

@@ -7,7 +7,6 @@ __all__ = ['map_caption', 'TypeMap', 'signed', 'interval', 'compared_fates', 'be
 
 # %% ../../nbs/library/pl/bench_figure.ipynb #35017a84
 import io
-import math
 import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -34,6 +33,8 @@ from .canvas import Canvas, legend, literal
 _SIZE, _DPI = (4.2, 3.6), 160
 _ARROWS, _INK = 4, "#333333"
 _LONGEST_NAME = 22  # characters on the map; the key has the whole name
+_NUMBER_SIZE = (20, 10)  # points
+_NUMBER_SHIFTS = ((0, 0), (0, -11), (0, 11), (16, 0), (-16, 0), (0, -18), (0, 18))
 _NAME_SHIFTS = (0, 11, -11)  # points up, tried in this order
 
 
@@ -69,7 +70,8 @@ class TypeMap:
         self._draw_cells(self._ax)
         self._agg.draw()
         self._below = self._layer([]).convert("RGB")
-        self._above = self._layer(self._draw_names(self._ax))
+        names, self._taken = self._draw_names(self._ax)
+        self._names = self._layer(names)
 
     def _draw_cells(self, ax: Axes) -> None:
         self.canvas.axes(ax).set(xticks=[], yticks=[])
@@ -83,8 +85,8 @@ class TypeMap:
         ax.scatter(x, y, s=size, c=pale, lw=0, rasterized=True)
         ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())  # the view stays put
 
-    def _draw_names(self, ax: Axes) -> list[Artist]:
-        """Name each type on the map, the commonest first, if there is room."""
+    def _draw_names(self, ax: Axes) -> tuple[list[Artist], list[Bbox]]:
+        """Name each type on the map, the commonest first, if there is room. Also gives the room taken."""
         names: list[Artist] = []
         taken: list[Bbox] = []
         frame = ax.get_window_extent()
@@ -106,27 +108,38 @@ class TypeMap:
                     break
             else:
                 text.remove()
-        return names
+        return names, taken
 
-    def _draw_paths(self, ax: Axes, result: Answer) -> list[Artist]:
+    def _draw_ends(self, ax: Axes, result: Answer) -> list[Artist]:
         x, y = self.canvas.place(result.ends).T
-        drawn: list[Artist] = [ax.scatter(x, y, s=3, c="black", lw=0)]
+        return [ax.scatter(x, y, s=3, c="black", lw=0)]
+
+    def _draw_moves(self, ax: Axes, result: Answer, taken: list[Bbox]) -> list[Artist]:
+        """Arrows, each with its number at the nearest place to its middle that is free."""
+        arrows: list[Artist] = []
+        numbers: list[Artist] = []
         moves = [move for move in result.moves[:_ARROWS] if move.share >= RARE - 1e-9]
-        numbers = []
+        taken, pixels = list(taken), ax.figure.dpi / 72
+        half = pixels * np.array(_NUMBER_SIZE) / 2
         for move in moves:
             tail, head = map(_middle, self.canvas.place(move.states))
             width = 0.8 + 2 * move.share / moves[0].share
             style: dict = {"arrowstyle": "-|>", "mutation_scale": 8 + 2 * width, "lw": width}
-            style |= {"shrinkA": 0, "shrinkB": 0}  # shrinking is slow
-            drawn.append(ax.add_artist(FancyArrowPatch(tail, head, color=_INK, **style)))
-            # An arrow too short to carry its number has it alongside.
-            (x0, y0), (x1, y1) = ax.transLimits.transform([tail, head])
-            x, y = (x0 + x1) / 2, (y0 + y1) / 2 + 0.05 * (math.hypot(x1 - x0, y1 - y0) < 0.2)
+            style |= {"shrinkA": 0, "shrinkB": 0, "zorder": 6}  # shrinking is slow
+            arrows.append(ax.add_artist(FancyArrowPatch(tail, head, color=_INK, **style)))
+
+            ends = ax.transData.transform([tail, head])
+            spots = ends.mean(axis=0) + pixels * np.array(_NUMBER_SHIFTS)
+            if np.linalg.norm(ends[1] - ends[0]) < 4 * half[0]:  # it would hide a short arrow
+                spots = spots[1:]
+            rooms = [Bbox([spot - half, spot + half]) for spot in spots]
+            taken.append(min(rooms, key=lambda room: room.count_overlaps(taken)))
+            x, y = ax.transAxes.inverted().transform(taken[-1].get_points().mean(axis=0))
             box = {"boxstyle": "round,pad=0.2", "fc": _INK, "lw": 0}
             style = {"ha": "center", "va": "center", "size": 7.5, "color": "white", "bbox": box}
             points = f"{100 * move.share:.1f}"
-            numbers.append(ax.text(x, y, points, transform=ax.transAxes, zorder=6, **style))
-        return drawn + numbers
+            numbers.append(ax.text(x, y, points, transform=ax.transAxes, zorder=7, **style))
+        return arrows + numbers
 
     def _layer(self, artists: list[Artist]) -> Image.Image:
         """Take what has been drawn, with these artists, and leave the surface clear."""
@@ -140,7 +153,9 @@ class TypeMap:
     def jpeg(self, result: Answer) -> bytes:
         """The map of a result. A PNG would take longer to write than the paths take to simulate."""
         image, file = self._below.copy(), io.BytesIO()
-        for layer in (self._layer(self._draw_paths(self._ax, result)), self._above):
+        ends = self._layer(self._draw_ends(self._ax, result))
+        moves = self._layer(self._draw_moves(self._ax, result, self._taken))
+        for layer in (ends, self._names, moves):
             image.paste(layer, mask=layer)
         image.save(file, "jpeg", quality=90, subsampling=0)
         return file.getvalue()
@@ -148,8 +163,8 @@ class TypeMap:
     def draw(self, ax: Axes, result: Answer) -> None:
         """The same on any axes, which must already have their final size."""
         self._draw_cells(ax)
-        self._draw_paths(ax, result)
-        self._draw_names(ax)
+        self._draw_ends(ax, result)
+        self._draw_moves(ax, result, self._draw_names(ax)[1])
 
 # %% ../../nbs/library/pl/bench_figure.ipynb #c4eddea1
 def signed(share: float) -> str:

@@ -101,8 +101,7 @@ class Explorer(w.VBox):
             ]
         )
         self.add_class("pn-explorer")
-        self._show()
-        self.status.value = page("Add a gene, or choose a fate to get suggestions.")
+        self._show("Add a gene, or choose a fate to get suggestions.")
 
     @property
     def table(self) -> pd.DataFrame:
@@ -198,9 +197,7 @@ class Explorer(w.VBox):
             said = _problem(error)
         finally:
             try:
-                self._show()
-                self.view.remove_class("pn-busy")
-                self.status.value = page(said)
+                self._show(said)
                 self._suggest()
                 if self._displayed:
                     update_display(self._copy(), raw=True, display_id=self._id)
@@ -249,9 +246,13 @@ class Explorer(w.VBox):
             names = ", ".join(file.name for file in files)
             self.saved.value = page(text(f"Saved {names} in {files[0].parent}."))
 
-    def _show(self) -> None:
-        """Set the controls and the page from the bench."""
+    def _show(self, status: str) -> None:
+        """Set the page from the bench, and then the controls, which are slower to make."""
         bench, asked, result = self.bench, self.bench.question, self.bench.result
+        with self.view.hold_sync():
+            self.view.value = result_html(result, self._types, self._jpeg(result), self._target)
+            self.view.remove_class("pn-busy")
+        self.status.value = page(status)
         # A dropdown takes `None` to mean that nothing is chosen.
         populations = tuple(
             (f"{'all cells' if name is None else name} ({n:,})", name or "")
@@ -267,7 +268,6 @@ class Explorer(w.VBox):
         self.pin_button.disabled = not asked.genes
         self.comparison.value = self._compared(tuple(bench.pins), self._target)
         self.listing.value = code_html(self.code)
-        self.view.value = result_html(result, self._types, self._jpeg(result), self._target)
 
     def _side_by_side(self, numbers: tuple[int, ...], target: Any) -> str:
         pins = {number: self.bench.pins[number] for number in numbers}

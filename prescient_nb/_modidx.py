@@ -1624,6 +1624,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                            'prescient_nb/pl/bench_figure.py'),
                                               'prescient_nb.pl.bench_figure._middle': ( 'library/pl/bench_figure.html#_middle',
                                                                                         'prescient_nb/pl/bench_figure.py'),
+                                              'prescient_nb.pl.bench_figure._row_height': ( 'library/pl/bench_figure.html#_row_height',
+                                                                                            'prescient_nb/pl/bench_figure.py'),
                                               'prescient_nb.pl.bench_figure._wrapped': ( 'library/pl/bench_figure.html#_wrapped',
                                                                                          'prescient_nb/pl/bench_figure.py'),
                                               'prescient_nb.pl.bench_figure.bench_figure': ( 'library/pl/bench_figure.html#bench_figure',

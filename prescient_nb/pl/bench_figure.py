@@ -8,7 +8,7 @@ __all__ = ['map_caption', 'TypeMap', 'signed', 'interval', 'compared_fates', 'be
 # %% ../../nbs/library/pl/bench_figure.ipynb #35017a84
 import io
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -167,6 +167,9 @@ class TypeMap:
         self._draw_moves(ax, result, self._draw_names(ax)[1])
 
 # %% ../../nbs/library/pl/bench_figure.ipynb #c4eddea1
+_NAME_WIDTH = 26  # characters on a line
+
+
 def signed(share: float) -> str:
     """A change of share, in percentage points."""
     points = round(100 * share, 1)
@@ -189,14 +192,20 @@ def _wrapped(text: Any, width: int) -> str:
     return literal(textwrap.fill(str(text), width))
 
 
+def _row_height(fates: Iterable[Any]) -> float:
+    """Inches, with room for the longest name."""
+    return 0.18 * max(2, *(len(textwrap.wrap(str(fate), _NAME_WIDTH)) for fate in fates))
+
+
 def _bars(ax: Axes, y: np.ndarray, rows: pd.DataFrame, result: Answer, **style: Any) -> None:
     ax.barh(y, 100 * rows["difference"], **style)
+    ax.update_datalim([(-1, 0), (1, 0)])  # so a trifle does not fill the scale
     if result.has_interval:
         ax.hlines(y, 100 * rows["low"], 100 * rows["high"], color="black", lw=1)
 
 
 def _by_fate(ax: Axes, fates: Sequence[Any]) -> None:
-    ax.set_yticks(range(len(fates)), [_wrapped(fate, 26) for fate in fates], size=9)
+    ax.set_yticks(range(len(fates)), [_wrapped(fate, _NAME_WIDTH) for fate in fates], size=9)
     ax.set(ylim=(len(fates) - 0.5, -0.5), xlabel="change in share (percentage points)")
     ax.axvline(0, color="black", lw=0.8)
     ax.spines[["top", "right"]].set_visible(False)
@@ -250,10 +259,15 @@ def bench_figure(bench: Bench, types: TypeMap, target: Any = None) -> Figure:
     result, pins = bench.result, bench.pins
     title = "\n".join(_wrapped(line, 110) for line in (result.title, result.conditions))
     notes = " ".join([*result.cautions, result.interval_note, map_caption(result)])
-    heights = [max(4.6, 0.36 * len(result.rows(target)) + 1.6) + 0.2 * title.count("\n")]
+    heights = [
+        max(4.6, _row_height(result.table["fate"]) * len(result.rows(target)) + 1.6)
+        + 0.2 * title.count("\n")
+    ]
     if pins:
         fates = compared_fates(pins, target)
-        heights.append(0.8 + max(len(fates) * max(0.12 * len(pins), 0.3), 0.7 * len(pins)))
+        heights.append(
+            0.8 + max(len(fates) * max(0.12 * len(pins), _row_height(fates)), 0.7 * len(pins))
+        )
     figure = _Shown((10, sum(heights)), layout="constrained")
     FigureCanvasAgg(figure)
     parts = figure.subfigures(len(heights), height_ratios=heights, squeeze=False)[:, 0]

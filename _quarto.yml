@@ -32,6 +32,7 @@ website:
       - section: Guides
         contents:
           - guides/your_own_data.ipynb
+          - guides/explorer.ipynb
           - guides/worm.ipynb
           - guides/scanpy_and_cellrank.ipynb
           - guides/large_jobs.ipynb

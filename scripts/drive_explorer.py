@@ -1,86 +1,76 @@
-"""Use the explorer in JupyterLab under headless Chromium, and save the picture that chapter 7 shows.
+"""Use the explorer in JupyterLab, and save the pictures that the site shows in its place.
 
-Needs `pip install jupyterlab playwright`, and `chromium` on PATH.
+Run `python -m scripts.drive_explorer`, with the names of some pictures or none for all.
 """
 
-import os
-import secrets
-import shutil
-import socket
-import subprocess
+import io
 import sys
-import tempfile
-import time
+from collections.abc import Callable
 from pathlib import Path
 
-import nbformat
-from playwright.sync_api import Page, expect, sync_playwright
+from PIL import Image
 
-PICTURE = Path(__file__).parents[1] / "nbs/images/explorer.png"
-CODE = """import prescient_nb as pn
-adata = pn.synthetic.branching()
-pn.prepare(adata, "day", "cell_type", verbose=False)
-model = pn.fit(adata, growth_key="true_growth", verbose=False)
-pn.explore(model, adata)"""
+from scripts.jupyter_lab import Lab, notebook
 
-
-def use(page: Page) -> None:
-    page.get_by_text("| Idle").wait_for(timeout=60_000)
-    page.locator(".jp-Cell .cm-content").first.click()
-    page.keyboard.press("Control+Enter")
-    widget = page.locator(".widget-vbox").first
-    widget.locator("img").wait_for(timeout=120_000)
-    for gene in ("Drvb1", "Drvb2", "Drvb3"):
-        widget.get_by_placeholder("type a name").click()
-        page.keyboard.type(gene)
-        start = time.perf_counter()
-        page.keyboard.press("Enter")
-        expect(widget.locator("pre")).to_contain_text(f"'{gene}': 5.0")
-        print(f"Adding {gene}: {time.perf_counter() - start:.2f} s")
-    widget.locator("select").nth(1).select_option(label="Progenitor")
-    expect(widget.locator("pre")).to_contain_text("Progenitor")
-    widget.locator(".noUi-handle").nth(1).press("ArrowLeft")
-    expect(widget.locator("pre")).to_contain_text("read_at=5.75")
-    page.wait_for_timeout(500)
-    widget.screenshot(path=PICTURE)
+IMAGES = Path(__file__).parents[1] / "nbs/images"
+SYNTHETIC = """adata = pn.synthetic.branching()
+pn.prepare(adata, "day", "cell_type")
+model = pn.fit(adata, growth_key="true_growth")"""
+BLOOD = """adata = pn.datasets.weinreb2020_genes()
+pn.prepare(adata, "day", "cell_type")
+model = pn.fit(adata)"""
+PANCREAS = """adata = pn.datasets.pancreas_e15()
+pn.population_balance(adata, sources="Ductal", sinks=["Alpha", "Beta", "Delta", "Epsilon"])
+pn.pba_stages(adata, 5)
+pn.prepare(adata, "inferred_stage", "cell_type", n_pcs=30)
+model = pn.fit(adata)"""
 
 
-def main() -> None:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port, token = probe.getsockname()[1], secrets.token_hex()
-    with tempfile.TemporaryDirectory() as folder:
-        notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(CODE)])
-        notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
-        nbformat.write(notebook, f"{folder}/explore.ipynb")
-        command = [
-            sys.executable,
-            "-m",
-            "jupyterlab",
-            "--no-browser",
-            "--ip=127.0.0.1",
-            f"--port={port}",
-        ]
-        command += ["--LabApp.news_url=None", "--LabApp.extension_manager=readonly"]
-        command += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
-        command += ["--allow-root"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
-        environment = {**os.environ, "JUPYTER_TOKEN": token, "JUPYTER_CONFIG_DIR": folder}
-        server = subprocess.Popen(command, cwd=folder, env=environment, stderr=subprocess.DEVNULL)
-        try:
-            for _ in range(120):
-                with socket.socket() as probe:
-                    if probe.connect_ex(("127.0.0.1", port)) == 0:
-                        break
-                time.sleep(0.5)
-            with sync_playwright() as playwright:
-                browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-                page = browser.new_page(viewport={"width": 1400, "height": 1100})
-                page.goto(f"http://127.0.0.1:{port}/lab/tree/explore.ipynb?token={token}")
-                use(page)
-        finally:
-            server.terminate()
-            server.wait()
+def synthetic(lab: Lab) -> None:
+    lab.choose("population", "Progenitor")
+    lab.choose("wanted", "B")
+    lab.type_genes("Drvb1=3 Drvb2=3 Drva1=ko")
+    lab.shows("Drva1 knockout")
+
+
+def blood(lab: Lab) -> None:
+    lab.choose("population", "undiff")
+    lab.choose("wanted", "Neutrophil")
+    lab.explorer.get_by_label("transcription factors only").check()
+    lab.type_genes("Cebpe Lmo4")
+    lab.shows("Lmo4")
+
+
+def pancreas(lab: Lab) -> None:
+    lab.choose("start", "inferred stage 2")
+    lab.shows("of inferred stage 2")
+    lab.choose("wanted", "Alpha")
+    lab.explorer.get_by_label("transcription factors only").check()
+    lab.type_genes("Arx Pdx1=ko")
+    lab.shows("Pdx1 knockout")
+
+
+SCENES: dict[str, tuple[str, str | None, Callable[[Lab], None]]] = {
+    "explorer": (SYNTHETIC, None, synthetic),
+    "explorer_blood": (BLOOD, "spring", blood),
+    "explorer_pancreas": (PANCREAS, "umap", pancreas),
+}
+
+
+def take(name: str) -> None:
+    fit, basis, use = SCENES[name]
+    opening = f"pn.explore(model, adata, basis={basis!r})"
+    with notebook(f"import prescient_nb as pn\n{fit}", opening) as lab:
+        lab.run_all()
+        use(lab)
+        lab.explorer.get_by_text("Try raising").wait_for()
+        lab.control("gene-box").fill("")
+        lab.control("gene-box").blur()
+        picture = Image.open(io.BytesIO(lab.explorer.screenshot())).convert("RGB")
+    small = picture.quantize(256, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE)
+    small.save(IMAGES / f"{name}.png", optimize=True)
 
 
 if __name__ == "__main__":
-    main()
+    for each in sys.argv[1:] or SCENES:
+        take(each)

@@ -379,7 +379,7 @@ def pba_bootstrap(
 
 # %% ../nbs/08_pba.ipynb #4dba2523
 def pba_stages(adata: AnnData, n_stages: int = 5) -> None:
-    """Cut the inferred order into stages of equal size.
+    """Cut the inferred order into stages of equal size, in each of which every fate has its share.
 
     Parameters
     ----------
@@ -405,5 +405,9 @@ def pba_stages(adata: AnnData, n_stages: int = 5) -> None:
             f"{time.isna().sum():,} cells have no inferred order. Run pn.population_balance with an "
             "order, and with a larger diffusion if some cells are never reached."
         )
-    rank = time.rank(method="min").astype(int) - 1
+    # By age alone, the longest branch would fill the last stage, and a fit would send all cells there.
+    chances = adata.obsm["pba_fates"].reset_index(drop=True).fillna(0)
+    passed = chances.groupby(time.to_numpy()).sum().cumsum() / chances.sum()
+    progress = (chances * passed.loc[time].to_numpy()).sum(axis=1)
+    rank = progress.rank(method="min").to_numpy(int) - 1
     adata.obs["inferred_stage"] = rank * n_stages // len(time)

@@ -17,6 +17,9 @@ SYNTHETIC = """adata = pn.synthetic.branching()
 pn.prepare(adata, "day", "cell_type")
 model = pn.fit(adata, growth_key="true_growth")"""
 BLOOD = """adata = pn.datasets.weinreb2020_genes()
+colours = {"Neutrophil": "#d55e00", "Monocyte": "#0072b2", "Baso": "#009e73", "undiff": "#cccccc"}
+types = adata.obs.cell_type.cat.categories
+adata.uns["cell_type_colors"] = [colours.get(name, "#555555") for name in types]  # as in chapter 9
 pn.prepare(adata, "day", "cell_type")
 model = pn.fit(adata)"""
 PANCREAS = """adata = pn.datasets.pancreas_e15()

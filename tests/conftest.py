@@ -8,9 +8,7 @@ from anndata import AnnData
 import prescient_nb as pn
 from prescient_nb.base import downloads
 
-os.environ.update(
-    PRESCIENT_NB_OFFLINE="1", PRESCIENT_NB_QUICK="1", TQDM_DISABLE="1", MPLBACKEND="agg"
-)
+os.environ.update(PRESCIENT_NB_OFFLINE="1", TQDM_DISABLE="1", MPLBACKEND="agg")
 
 
 @pytest.fixture(scope="session")

@@ -175,6 +175,14 @@ def test_duplicate_cells_get_like_answers(cells):
     np.testing.assert_allclose(fate[:300], fate[300:], atol=1e-6)
 
 
+def test_a_short_branch_reaches_the_last_stage(cells):
+    pn.population_balance(cells, **ENDS)
+    on_a = cells.obsm["pba_fates"].iloc[:, 0] > 0.5
+    cells.obs["pba_time"] *= np.where(on_a, 0.3, 1)
+    pn.pba_stages(cells, 3)
+    assert abs(on_a[cells.obs.inferred_stage == 2].mean() - on_a.mean()) < 0.15
+
+
 def test_stages_are_marked_as_inferred(cells):
     pn.population_balance(cells, **ENDS)
     pn.pba_stages(cells, 3)

@@ -37,7 +37,7 @@ def marrow() -> pd.DataFrame:
     adata = pn.datasets.paul2015()
     adata.obs["snapshot"] = 0
     prepare(adata, "snapshot")
-    pn.population_balance(adata, sources=["Cd34", "Gata2", "Meis1"], sinks=SINKS)
+    pn.population_balance(adata, sources=["Cd34", "Gata2", "Meis1"], sinks=SINKS, verbose=False)
     pn.pba_stages(adata)
     erythroid = adata.obsm["pba_fates"]["erythroid"]
     adata.obs["cell_type"] = pd.cut(

@@ -276,7 +276,7 @@ def fit(
     n_members
         Networks trained side by side (1).
     width
-        Units in each of two layers. `None` is 64, or 96 if some types may not become others (400).
+        Units in each of two layers. `None` is 64, or 128 if some types may not become others (400).
     sharpness
         Size of the first layer's initial weights; larger gives finer detail. `None` is 3 in up
         to six dimensions, else 1.5 (1).

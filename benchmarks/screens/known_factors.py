@@ -1,6 +1,7 @@
 """Do known factors come out of screens of the worm, the marrow and the blood?"""
 
 import warnings
+from functools import partial
 
 import pandas as pd
 
@@ -46,8 +47,9 @@ def marrow() -> pd.DataFrame:
     model = pn.fit(prepare(adata, "inferred_stage"))
     fates = {"Gata1": "erythroid", "Klf1": "erythroid", "Sfpi1": "myeloid", "Cebpa": "myeloid"}
     first = adata[model.times_of(adata) == model.times[0]]
-    hits = pn.screen(model, first, list(fates), z="knockout", direction="down")
-    return _rows(hits, fates, "knocked out")
+    knock = partial(pn.screen, model, first, list(fates), z="knockout", direction="down")
+    ways = {"lost for a moment": 0, "lost for good": model.times[-1]}
+    return pd.concat(_rows(knock(hold=hold), fates, way) for way, hold in ways.items())
 
 
 def blood() -> pd.DataFrame:

@@ -28,7 +28,7 @@ _POLISH_RATE = 0.1  # higher rates undo what the bridges taught
 _WARM_UP = 0.15  # the share of a stage in which the rate rises
 _SNAPSHOT_CELLS = 30_000
 _FEW_DIMENSIONS = 6  # up to here, as in a layout, a landscape needs finer detail
-_WIDTH, _WALLED_WIDTH = 64, 96  # walls between types that may not mix take more units
+_WIDTH, _WALLED_WIDTH = 64, 128  # walls between types that may not mix take more units
 SAVE_EVERY = 100  # steps between checkpoints
 Call = TypeVar("Call", bound=Callable)
 

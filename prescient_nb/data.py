@@ -63,7 +63,7 @@ def prepare(
         Genes to put in the state whether they are variable or not. Any expressed gene can be
         perturbed without this.
     drop_cell_cycle
-        Remove genes that follow the cell cycle: `True`, or your own markers of it.
+        Leave genes that follow the cell cycle out of the state: `True`, or your own markers of it.
     normalize
         `True` equalises depth and takes logs, `"log1p"` only takes logs, and `False` does
         neither. `"auto"` does what the values still need.

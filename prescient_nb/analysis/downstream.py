@@ -49,7 +49,7 @@ def downstream(
     Parameters
     ----------
     model
-        A fitted model, or a list of fits that differ in their seeds.
+        A model that was fitted with cell types, or a list of fits that differ in their seeds.
     cells
         The population from which start cells are drawn, in proportion to their growth.
     perturbation
@@ -94,8 +94,12 @@ def downstream(
     assay = Assay(model, cells, protocol)
     projection = assay.model.projection.extended
     arm, parts = doses_of(projection, perturbation, z), []
-    for each in tracked(assay.experiments, "Perturbing", len(assay.experiments), verbose):
-        parts.append(_state_changes(each, each.paths([arm]), [None, *assay.times]))
+    paths = assay.paths([arm])
+    assay.finish(assay.rows(assay.read(paths), perturbation=[arm.name]))  # warns if they stray
+    for each, own in tracked(
+        zip(assay.experiments, paths, strict=True), "Decoding", len(paths), verbose
+    ):
+        parts.append(_state_changes(each, own, [None, *assay.times]))
     outcome = pooled(parts).in_series(assay.model.n_series)
 
     genes = np.flatnonzero(projection.std)

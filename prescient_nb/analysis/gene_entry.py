@@ -9,6 +9,7 @@ __all__ = ['Entry', 'last_word', 'GeneNames']
 import difflib
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
 from ..experiments.doses import Dose
@@ -31,8 +32,12 @@ def last_word(text: str) -> str:
     return _SEPARATORS.split(text)[-1]
 
 
-def _dose(text: str) -> Dose:
-    return "knockout" if text.lower() in ("ko", "knockout") else float(text)
+def _dose(text: str) -> Dose | None:
+    if text.lower() in ("ko", "knockout"):
+        return "knockout"
+    with suppress(ValueError):
+        return float(text.replace("−", "-"))
+    return None
 
 
 class GeneNames:
@@ -70,16 +75,15 @@ class GeneNames:
             str.strip, text.splitlines()
         ):  # a name that has spaces needs a line to itself
             words += [line] if self.find(line) else _SEPARATORS.split(re.sub(r"\s*=\s*", "=", line))
+        undosed = None  # the gene just before, if a dose may still follow it
         for word in words:
             bare = word.strip(_WRAPPING)
             name, _, dose = bare.rpartition("=")
-            if gene := self.find(word) or self.find(bare):
-                entry.genes[gene] = None
-            elif gene := self.find(name):
-                try:
-                    entry.genes[gene] = _dose(dose)
-                except ValueError:
-                    entry.unknown.append(bare)
+            if plain := self.find(word) or self.find(bare):
+                entry.genes[plain] = None
+            elif (gene := self.find(name) if name else undosed) and _dose(dose) is not None:
+                entry.genes[gene] = _dose(dose)
             elif bare:
                 entry.unknown.append(bare)
+            undosed = plain if bare else undosed
         return entry

@@ -30,7 +30,7 @@ def checksum(model: Models, cells: AnnData) -> str:
     for each in models_of(model):
         units, reference = each.units, each.reference
         starts = starts_of(each, cells, None, None, 1, 0)
-        parts += [each.projection.fingerprint, repr(list(map(spelt, reference.labels)))]
+        parts += [each.projection.gene_map, repr(list(map(spelt, reference.labels)))]
         parts += [weights for _, weights in sorted(each.network.arrays().items())]
         parts += [units.sigma, units.grid(*units.times[[0, -1]]), reference.codes]
         parts += [starts.states, starts.times, starts.rates.round(4)]

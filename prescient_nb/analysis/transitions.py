@@ -130,8 +130,8 @@ def ancestors(
         expected *= np.exp((starts.rates - starts.rates.max()) * (starts.until - starts.times))[
             :, None
         ]
-    absent = model.before_arrival(model.types_of(adata), starts.times).loc[starts.times]
-    own = pd.Series((expected * ~absent.to_numpy())[:, chosen].sum(axis=1)).mask(starts.empty, 0)
+    absent = starts.before_arrival()
+    own = pd.Series((expected * ~absent)[:, chosen].sum(axis=1)).mask(starts.empty, 0)
     weights = (own / own.groupby(starts.times).transform("sum")).mask(starts.late).to_numpy()
     names = ", ".join(str(model.classifier.labels[i]) for i in chosen)
     return pd.Series(weights, adata.obs_names, name=f"ancestors of {names}")

@@ -115,8 +115,8 @@ def gene_trends(
     columns = columns_of(genes, names)
     chosen = None if fates is None else positions_of(fates, labels)
     chances = final_fates(starts, verbose).fillna(0)
-    chosen = main_fates(chances, times) if chosen is None else chosen
-    absent = model.before_arrival(model.types_of(adata), times).loc[times].to_numpy()
+    chosen = main_fates(chances[~starts.late], times[~starts.late]) if chosen is None else chosen
+    absent = starts.before_arrival()
     w = (chances.to_numpy() * ~absent)[:, chosen]
 
     key = model.settings.get("replicate_key")

@@ -18,6 +18,7 @@ from scipy import sparse
 
 from ..base.checks import lookup
 from ..base.messages import listing, spelt
+from ..base.storage import digest
 from .expression import Expression, Survey, gene_names, matrix_of, survey
 
 # %% ../../nbs/library/cells/projection.ipynb #aa8884a6
@@ -90,6 +91,14 @@ class Projection:
             name: np.concatenate([getattr(self, name), more]) for name, more in self.others.items()
         }
         return replace(self, others={}, **joined) if joined else self
+
+    @cached_property
+    def gene_map(self) -> str:
+        """Tells the way in which genes push from any other. One embedding can have many."""
+        whole = self.extended
+        return digest(
+            repr(list(whole.genes)), whole.mean, whole.std, whole.loadings, whole.decoding
+        )
 
     def mapped(self, forward: np.ndarray, back: np.ndarray | None = None) -> "Projection":
         """The projection to `states @ forward`. An embedding also needs the map `back`."""

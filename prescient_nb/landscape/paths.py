@@ -114,6 +114,12 @@ class Starts:
         # New or edited cells take the rate of the region that they are in, as do all if it was inferred.
         return model.growth_map(model.units.to_inner(self.states)).numpy() / model.units.period
 
+    def before_arrival(self) -> np.ndarray:
+        """Cells x types: whether a type that comes from no other has no cell at this one's time."""
+        model, present = self.model, ~self.late
+        absent = model.before_arrival(model.types_of(self.cells)[present], self.times[present])
+        return absent.reindex(self.times, fill_value=True).to_numpy()
+
     def draw(self, n: int) -> np.ndarray:
         """Rows of `n` cells, drawn in proportion to the descendants that their own rates promise."""
         shares = softmax(np.where(self.empty, -np.inf, self.rates * (self.until - self.times)))

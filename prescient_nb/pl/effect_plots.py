@@ -118,7 +118,9 @@ def groups(table: pd.DataFrame, fates: Any = None, *, ax: Axes | None = None) ->
     --------
     >>> pn.pl.groups(pn.perturb(model, adata[adata.obs.day < 6], "Drva1", by="day"))
     """
-    ax, parts = axes(ax), list(by_fate(_final(table, "group"), fates))
+    if (table := _final(table, "group")).duplicated(["group", "fate"]).any():
+        raise ValueError("This plot shows one perturbation. Pass the rows of one gene or set.")
+    ax, parts = axes(ax), list(by_fate(table, fates))
     names, width = parts[0][1]["group"], 0.8 / len(parts)
     for i, (_, rows, colour) in enumerate(parts):
         x = np.arange(len(rows)) - 0.4 + (i + 0.5) * width
@@ -158,7 +160,8 @@ def volcano(table: pd.DataFrame, fate: Any, *, n_names: int = 6, ax: Axes | None
     label, rows, colour = next(by_fate(_final(table, "hit"), fate))
     if "group" in rows and rows["group"].nunique() > 1:
         raise ValueError("This plot shows one group. Pass table[table.group == ...].")
-    matched = "q_matched" in rows and table.attrs.get("rule") != "paper"
+    matched = "q_matched" in rows and rows["q_matched"].notna().any()
+    matched = matched and table.attrs.get("rule") != "paper"
     effect, q = ("log_odds", "q_matched") if matched else ("log2fc", "q")
     x, y = rows[effect], -np.log10(rows[q].fillna(1).clip(lower=1e-30))
     words = "change in the log odds" if matched else "log2 fold change"

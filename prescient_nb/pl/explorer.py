@@ -177,7 +177,10 @@ class Explorer(w.VBox):
             control.observe(lambda _: self._act(lambda: None), "value")
         choices = [self.target, self.only_factors] if len(self.bench.factors) else [self.target]
         genes = w.VBox([line(label("Add genes", "head"), self.gene_box), self.near, self.gene_rows])
-        ideas = w.VBox([line(label("I want more", "head"), *choices), self.up, self.down])
+        self._aside = w.HTML()
+        ideas = w.VBox(
+            [line(label("I want more", "head"), *choices), self.up, self.down, self._aside]
+        )
         return line(genes.add_class("pn-column"), ideas.add_class("pn-column")).add_class("pn-rule")
 
     @property
@@ -230,7 +233,10 @@ class Explorer(w.VBox):
         unusable, unknown = self._measured.read(" ".join(unknown))
         near = (self._names.near(word.split("=")[0] or word) for word in unknown[:3])
         self.near.show(dict.fromkeys(gene for some in near for gene in some))
+        misdosed = [word for word in unknown if self._names.find(word.rpartition("=")[0])]
+        unknown = [word for word in unknown if word not in misdosed]
         reasons = [f"No gene is called {listing(unknown)}."] * bool(unknown)
+        reasons += [f"{listing(misdosed)}: a dose is a number, or ko."] * bool(misdosed)
         reasons += [why_untestable(self.bench.model.projection, gene) or "" for gene in unusable]
         return block("problem", " ".join(reasons))
 
@@ -301,7 +307,11 @@ class Explorer(w.VBox):
 
     def _suggest(self) -> None:
         """This comes after the result, which therefore never waits for it."""
-        offers = {True: self.up, False: self.down}
+        offers, asked = {True: self.up, False: self.down}, self.bench.question
+        differs = self._target is not None and (asked.at is not None or asked.hold)
+        self._aside.value = (
+            page(block("small", "These are for a pulse at the start.")) if differs else ""
+        )
         if self._target is None:
             for each in offers.values():
                 each.show({})

@@ -90,3 +90,23 @@ def test_each_group_is_a_screen_of_its_own_and_resumes(model, adata, tmp_path, m
     pd.testing.assert_frame_equal(again, table)
     with pytest.raises(ValueError, match="one group"):
         pn.pl.volcano(table, "A")
+
+
+def test_a_group_of_few_cells_is_named(model, adata):
+    cells = adata[:40].copy()
+    cells.obs["kind"] = ["lone"] + ["common"] * 39
+    with pytest.warns(UserWarning, match="^'lone': under 10 start cells"):
+        pn.screen(model, cells, "Drva1", by="kind", n_background=0, **SMALL)
+
+
+def test_two_gene_maps_of_one_embedding_are_told_apart(counts, tmp_path):
+    counts.obsm["X_own"], models = counts.obsm["true_state"], []
+    for n in (40, 70):
+        pn.prepare(counts, "day", "cell_type", use_rep="X_own", n_top_genes=n, verbose=False)
+        models.append(pn.fit(counts, steps=1))
+    with pytest.raises(ValueError, match="map genes to states differently"):
+        pn.perturb(models, counts[:20], "Drva1", z=1)
+    options = {"z": 1, "n_background": 0, "checkpoint": tmp_path / "saved", **SMALL}
+    pn.screen(models[0], counts[:20], "Drva1", **options)
+    with pytest.raises(ValueError, match="other data, settings"):
+        pn.screen(models[1], counts[:20], "Drva1", **options)

@@ -179,3 +179,21 @@ def test_a_knockout_may_lack_a_terminal_type(adata):
         table = pn.compare(adata[~lost], "genotype", "wild type", terminal=["A", "B"], steps=30)
     b = table.set_index("fate").loc["B"]
     assert b.difference < -0.1 and b.share < 0.1
+
+
+def test_late_cells_do_not_bring_an_arrival_forward(counts):
+    early_b = (counts.obs.cell_type == "B") & (counts.obs.day < 6)
+    counts.obs.loc[early_b, "cell_type"] = "Progenitor"
+    pn.prepare(counts, "day", "cell_type", n_pcs=5, verbose=False)
+    model = pn.fit(counts, arrivals=["B"], steps=2, width=16)
+    assert pn.ancestors(model, counts, "B", until=4).isna().all()
+
+
+def test_trends_use_annotated_fates_only_while_they_hold(model, adata, monkeypatch):
+    fresh = pn.gene_trends(model, adata, "Drva1")
+    pn.annotate(model, adata)
+    with monkeypatch.context() as patch:
+        patch.setattr("prescient_nb.analysis.annotation.prospects", None)
+        pd.testing.assert_frame_equal(pn.gene_trends(model, adata, "Drva1"), fresh)
+    adata.obsm["prescient_fates"] = adata.obsm["prescient_fates"].iloc[:, ::-1]
+    pd.testing.assert_frame_equal(pn.gene_trends(model, adata, "Drva1"), fresh)

@@ -21,6 +21,7 @@ colours = {"Neutrophil": "#d55e00", "Monocyte": "#0072b2", "Baso": "#009e73", "u
 types = adata.obs.cell_type.cat.categories
 adata.uns["cell_type_colors"] = [colours.get(name, "#555555") for name in types]  # as in chapter 9
 pn.prepare(adata, "day", "cell_type")
+pn.estimate_growth(adata, birth="KEGG_CELL_CYCLE", death="KEGG_APOPTOSIS")
 model = pn.fit(adata)"""
 PANCREAS = """adata = pn.datasets.pancreas_e15()
 pn.population_balance(adata, sources="Ductal", sinks=["Alpha", "Beta", "Delta", "Epsilon"])

@@ -6,8 +6,11 @@
 __all__ = ['gene_tables', 'fate_genes']
 
 # %% ../../nbs/library/analysis/associations.ipynb #dd0da2db
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
+import torch
 from anndata import AnnData
 from scipy import sparse, stats
 from statsmodels.stats.multitest import multipletests
@@ -41,7 +44,11 @@ def _correlations(
     def totals(part: int) -> np.ndarray:
         """Over some of the blocks: the genes' squares, products with the fates, and sums in each group."""
         total = np.zeros((1 + centred.shape[1] + len(sizes), len(columns)))
-        for rows, block in expression.blocks(columns, slice(part, None, _PARTS)):
+        for rows, block in replace(expression, log=False).blocks(
+            columns, slice(part, None, _PARTS)
+        ):
+            if expression.log:  # on most processors NumPy's takes longer than all the rest
+                torch.from_numpy(block.data if sparse.issparse(block) else block).log1p_()
             x = (block.toarray() if sparse.issparse(block) else block).astype(float)
             total += np.vstack(
                 [np.einsum("ij,ij->j", x, x), centred[rows].T @ x, members[:, rows] @ x]

@@ -21,6 +21,7 @@ from anndata import AnnData
 from .ranking import promising
 from .replay import Explored, checksum, start_cells, type_names
 from .screening import factors_among
+from ..base.devices import threads
 from ..base.messages import spelt
 from ..experiments.assay import FEW_CELLS, STRAYED, Assay
 from ..experiments.doses import Dose, doses_of, with_doses
@@ -311,10 +312,12 @@ class Bench:
         control = _read(assay, [experiment.control for experiment in assay.experiments])
         return assay, control, checksum(self._models, cells), cells.n_obs
 
+    @threads(1)
     def _rank(self, start: float, cell_type: str | None, read_at: float, fate: Any) -> pd.DataFrame:
         protocol = self._protocol._replace(until=None if read_at == self.end else read_at)
         return promising(self._assay(start, cell_type, protocol)[0], fate, DOSE)
 
+    @threads(1)  # a second would only wait for the core that the browser is using
     def _answer(self, asked: Question) -> Answer:
         doses = doses_of(self.model.projection, asked.genes, DOSE)
         assay, control, check, n_cells = self._assay(

@@ -34,7 +34,8 @@ _SIZE, _DPI = (4.2, 3.6), 160
 _ARROWS, _INK = 4, "#333333"
 _LONGEST_NAME = 22  # characters on the map; the key has the whole name
 _NUMBER_SIZE = (20, 10)  # points
-_NUMBER_SHIFTS = ((0, 0), (0, -11), (0, 11), (16, 0), (-16, 0), (0, -18), (0, 18))
+_NUMBER_SHIFTS: tuple = ((0, 0), (0, -11), (0, 11), (16, 0), (-16, 0), (0, -18), (0, 18))
+_NUMBER_SHIFTS += tuple((x, y) for x in (-24, 24) for y in (0, -12, 12, -24, 24))
 _NAME_SHIFTS = (0, 11, -11)  # points up, tried in this order
 
 

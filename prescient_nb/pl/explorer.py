@@ -9,6 +9,7 @@ __all__ = ['Explorer', 'explore']
 import math
 import os
 import secrets
+import time
 from collections.abc import Callable, Mapping
 from functools import lru_cache, partial
 from pathlib import Path
@@ -58,6 +59,9 @@ _HIDE_COPY = """<style>
 _HIDE_DEAD_WIDGET = """<style>
 .jp-OutputArea-child:has(+ .jp-OutputArea-child .pn-copy):not(:has(.pn-explorer)) { display: none; }
 </style>"""
+
+
+_PAINT_SECONDS = 0.06  # for the browser to show a result, before it is sent anything else
 
 
 class Explorer(w.VBox):
@@ -138,7 +142,7 @@ class Explorer(w.VBox):
         def asks(name: str) -> Callable[[Any], None]:
             return lambda value: self._act(partial(self._change, name, value))
 
-        starts = [(f"{bench.unit} {time:g}", time) for time in bench.starts]
+        starts = [(f"{bench.unit} {start:g}", start) for start in bench.starts]
         self.start = w.Dropdown(options=starts, tooltip="Start time").add_class("pn-start")
         self.population = w.Dropdown(tooltip="Start cells").add_class("pn-population")
         step = 10.0 ** math.floor(math.log10((bench.end - bench.starts[0]) / 2)) / 4
@@ -259,6 +263,7 @@ class Explorer(w.VBox):
             self.view.value = result_html(result, self._types, self._jpeg(result), self._target)
             self.view.remove_class("pn-busy")
         self.status.value = page(status)
+        time.sleep(_PAINT_SECONDS * self._displayed)
         # A dropdown takes `None` to mean that nothing is chosen.
         populations = tuple(
             (f"{'all cells' if name is None else name} ({n:,})", name or "")
@@ -323,6 +328,7 @@ class Explorer(w.VBox):
             genes = best[best["up"] == up].set_index("gene")["dose"].to_dict()
             each.show(genes, "no gene promises a change")
             each.remove_class("pn-busy")
+        time.sleep(_PAINT_SECONDS * self._displayed)
 
     def _copy(self) -> dict[str, str]:
         """The result, as a notebook can keep it."""

@@ -17,7 +17,7 @@ def headlines():
     wrong = 100 * fidelity["composition error"].drop("mean")
     yield f"{wrong.min():.0f} to {wrong.max():.0f}% of cells are of the wrong type"
     yield f"sends {fidelity['sent to the wrong lineage'].max():.0%} of early cells"
-    yield f"is {hidden['from previous']:.2f} of transport interpolation's"
+    yield f"is {hidden['from previous']:.2f} of that of interpolating"
     yield f"{hidden['from first']:.2f} from the first"
     yield f"off by {results('synthetic_fates').loc['true rates', 'mean absolute error']:.2f}"
     r = results("weinreb").r

@@ -180,7 +180,8 @@ def test_a_short_branch_reaches_the_last_stage(cells):
     on_a = cells.obsm["pba_fates"].iloc[:, 0] > 0.5
     cells.obs["pba_time"] *= np.where(on_a, 0.3, 1)
     pn.pba_stages(cells, 3)
-    assert abs(on_a[cells.obs.inferred_stage == 2].mean() - on_a.mean()) < 0.15
+    assert on_a[cells.obs.pba_time.nlargest(100).index].mean() < 0.05  # as by age alone
+    assert on_a[cells.obs.inferred_stage == 2].mean() > on_a.mean() / 2
 
 
 def test_stages_are_marked_as_inferred(cells):

@@ -42,7 +42,7 @@ def test_the_reference_gives_each_parameter_its_own_description():
         for option in options.keys() - {"self", *settings}:
             assert re.search(rf"(?m)^\| `{option}(=.*)?` \| \S", text[name]), (name, option)
     assert "| `n_neighbors` | Neighbours" in text["pn.population_balance"]
-    assert "| `width=64` | Units" in text["pn.fit"] and "**Returns** `Model`" in text["pn.fit"]
+    assert "| `width=None` | Units" in text["pn.fit"] and "**Returns** `Model`" in text["pn.fit"]
 
 
 def test_a_parameter_with_no_description_stops_the_reference():

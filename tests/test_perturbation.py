@@ -41,7 +41,7 @@ def test_unknown_and_silent_genes(counts):
         pn.perturb(model, early, {"Drva1": 1, "Inert1": 1})
     with pytest.raises(KeyError, match="Did you mean 'Drva1'"):
         pn.perturb(model, early, "DRVA1")
-    with pytest.warns(UserWarning, match="2 genes .* not tested"):
+    with pytest.warns(UserWarning, match="2 genes could not be tested"):
         table = pn.screen(model, early, ["Drva1", "Inert1", "Nope"], n_background=0, **SMALL)
     assert set(table.gene) == {"Drva1"} and set(table.attrs["untested"]) == {"Inert1", "Nope"}
     with pytest.raises(KeyError, match="None of the 0 genes"):

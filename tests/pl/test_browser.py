@@ -56,6 +56,7 @@ def test_from_a_question_to_a_saved_result(lab, model, adata):
     gene = suggested.inner_text()
     suggested.click()
     lab.shows(f"{gene} z = 5")
+    expect(explorer.locator(".pn-gene")).to_have_count(4)  # its row comes after the result
     lab.type_number("dose", 2.2)
     lab.shows(f"{gene} z = 2.2")
     lab.click("Pin to compare")

@@ -17,6 +17,7 @@ from .numerics.slope import downhill
 
 # %% ../nbs/03_potential_model.ipynb #8cb2aee5
 GAIN = 3.0  # The bowl and the clock have few weights, so each is made to count for more.
+_LAST = 1 - 1e-7  # the latest time that is within the last gap
 Time = float | Tensor  # One time for all cells, or members x cells x 1
 
 
@@ -35,47 +36,46 @@ class Potential(nn.Module):
         """The first layer's bias. Outside the observed times the clock stands still."""
         if "clock" not in self.w:
             return self.w["b1"]
-        hand = t.clamp(0, 1) if isinstance(t, Tensor) else min(max(t, 0), 1)
-        return self.w["b1"] + self.w["clock"] * (GAIN * (2 * hand - 1))
+        if isinstance(t, Tensor):
+            return self.w["b1"].baddbmm(t.clamp(0, 1) - 0.5, self.w["clock"], alpha=2 * GAIN)
+        return self.w["b1"].add(self.w["clock"], alpha=2 * GAIN * (min(max(t, 0), 1) - 0.5))
 
-    def _bowl(self, t: Time) -> tuple[Tensor, Tensor | None]:
-        """The bowl's curvature c and its tilt m, at each time."""
+    def _bowl(self) -> Callable[[Time], tuple[Tensor, ...]]:
+        """As a function of time, the `c` and `m` by which any bowl adds c x + m to the drift."""
+        if "bowl" not in self.w:
+            return lambda t: ()
+        steady = -GAIN * self.w["bowl"]
         if "gaps" not in self.w:
-            return self.w["bowl"], None
+            return lambda t: (steady, torch.zeros_like(steady))
+        curvatures, tilts = (-GAIN * self.w["gaps"]).chunk(2, dim=2)
         knots = self.w["knots"].detach()
         start, end = knots[..., :-1], knots[..., 1:]
-        after_the_end = not isinstance(t, Tensor) and t > 1
-        t = (torch.zeros_like(start[..., :1]) + t).clamp_(0, 1 - 1e-7)
-        inside = ((start <= t) & (t < end)).float()
-        phase = inside * ((t - start) / (end - start).clamp(min=1e-9) - 0.5)
-        c, m = torch.bmm(torch.cat([inside, phase], dim=2), self.w["gaps"]).chunk(2, dim=2)
-        c = self.w["bowl"] + c
-        # An upturned bowl spreads a cloud over one gap, but would in the end fling it away.
-        return c.clamp(min=0) if after_the_end else c, m
+        middle, length = (start + end) / 2, (end - start).clamp(min=1e-9)
+
+        def bowl(t: Time) -> tuple[Tensor, ...]:
+            after_the_end = not isinstance(t, Tensor) and t > 1
+            t = t.clamp(0, _LAST) if isinstance(t, Tensor) else min(max(t, 0), _LAST)
+            inside = ((start <= t) & (end > t)).float()
+            phases = torch.cat([inside, (t - middle).div_(length).mul_(inside)], dim=2)
+            c = steady.baddbmm(phases, curvatures)
+            # An upturned bowl spreads a cloud over one gap, but would in the end fling it away.
+            return c.clamp(max=0) if after_the_end else c, phases.bmm(tilts)
+
+        return bowl
 
     def forward(self, x: Tensor, t: Time = 0.0) -> Tensor:
         """The height of each cell."""
         h1 = torch.baddbmm(self._b1(t), x, self.w["W1"])
         h2 = torch.baddbmm(self.w["b2"], softplus(h1), self.w["W2"])
         psi = (softplus(h2) * self.w["w3"]).sum(dim=-1)
-        if "bowl" in self.w:
-            c, m = self._bowl(t)
-            psi = psi + GAIN * (0.5 * c * x**2 + (0 if m is None else m * x)).sum(dim=-1)
+        if bowl := self._bowl()(t):
+            psi = psi - (0.5 * bowl[0] * x**2 + bowl[1] * x).sum(dim=-1)
         return psi
 
     def drift(self) -> Callable[[Tensor, Time], Tensor]:
         """The function -∇Ψ(x, t) for the present weights. Each thread needs its own."""
-        network = downhill(*(self.w[name] for name in ("W1", "W2", "b2", "w3")))
-
-        def drift(x: Tensor, t: Time) -> Tensor:
-            v = network(x, self._b1(t))
-            if "bowl" not in self.w:
-                return v
-            curvature, tilt = self._bowl(t)
-            v = v.addcmul_(x, curvature, value=-GAIN)
-            return v if tilt is None else v.sub_(tilt, alpha=GAIN)
-
-        return drift
+        network, bowl = downhill(*(self.w[name] for name in ("W1", "W2", "b2", "w3"))), self._bowl()
+        return lambda x, t: network(x, self._b1(t), *bowl(t))
 
     def arrays(self) -> dict[str, np.ndarray]:
         """A copy of the weights."""

@@ -18,6 +18,7 @@ import torch
 from anndata import AnnData
 from pandas.api.types import is_list_like
 from torch import Tensor
+from torch.nn.functional import mse_loss
 
 from .base.devices import device_named, threads
 from .base.executors import check_executor
@@ -46,11 +47,13 @@ def bridge_loss(
 ) -> Tensor:
     """How far each member's drift is from the way that bridges go on."""
     a, b, start, gap, s, weight = bridges.draw((network.n_members, n_pairs), generator)
-    e = data.sigma * gaussian(generator)(a)
-    x = a + s * (b - a) + e * (gap * s * (1 - s)).sqrt()
-    target = (b - x) / (gap * (1 - s))
-    error = (network.drift()(x, start + s * gap) - target).square().mean(dim=2, keepdim=True)
-    return (error * weight * gap * (1 - s).sqrt()).mean(dim=(1, 2))
+    left = 1 - s
+    x = a.lerp_(b, s).addcmul_(gaussian(generator)(a).mul_(data.sigma), (gap * s * left).sqrt_())
+    target = b.sub_(x).div_(gap * left)
+    error = mse_loss(network.drift()(x, start.addcmul(s, gap)), target, reduction="none")
+    return (error.sum(dim=2, keepdim=True) * (weight * gap * left.sqrt())).sum(dim=(1, 2)) / x[
+        0
+    ].numel()
 
 # %% ../nbs/04_training.ipynb #a05301b2
 class Batch(NamedTuple):
@@ -272,7 +275,7 @@ def fit(
         Updates by rollouts. This and the rest are the recipe's settings; the defaults shown are
         those of the default preset, and the paper's are in brackets (2,500).
     bridge_steps
-        Updates on bridges, which come first. `None` is ten times `steps` (none).
+        Updates on bridges, which come first. `None` is seven times `steps` (none).
     n_members
         Networks trained side by side (1).
     width
@@ -284,7 +287,7 @@ def fit(
         Cells drawn from each time; a share if below 1. A step on bridges draws twice as many in
         all (0.1).
     learning_rate
-        Adam's highest rate. Rollouts that follow bridges use a tenth of it (0.005).
+        The highest rate. Rollouts that follow bridges use a tenth of it (0.005).
     clip
         Longest gradient (0.1).
     dt

@@ -122,7 +122,7 @@ def interrupt_at(monkeypatch, stop, seed=0):
 
 def test_interruption_keeps_the_model(adata, early, monkeypatch):
     interrupt_at(monkeypatch, 7)
-    with pytest.warns(UserWarning, match="207 of its 220 steps"):
+    with pytest.warns(UserWarning, match="147 of its 160 steps"):
         model = pn.fit(adata, steps=20)
     assert model.status == "interrupted" and len(model.history) == 7 and weights(model)["w3"].any()
     with pytest.raises(KeyboardInterrupt):

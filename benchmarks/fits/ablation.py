@@ -12,7 +12,7 @@ from benchmarks.fits import fidelity, hidden_times
 
 VARIANTS: dict[str, dict[str, Any]] = {
     "default": {},
-    "bridges alone": {"steps": 1, "bridge_steps": 2000},
+    "bridges alone": {"steps": 1, "bridge_steps": 840},
     "rollouts alone": {"steps": 400, "bridge_steps": 0, "learning_rate": 0.015},
     "no clock": {"time_dependent": False},
     "no bowl": {"bowl": False},

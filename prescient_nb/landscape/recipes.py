@@ -23,7 +23,7 @@ from .units import Units, standard_units
 from ..numerics.sampling import lined_up, stratified
 
 # %% ../../nbs/library/landscape/recipes.ipynb #8595c5c7
-_BRIDGES_PER_STEP = 10  # a step on bridges takes about a tenth of the time of a rollout
+_BRIDGES_PER_STEP = 7  # a step on bridges takes about a seventh of the time of a rollout
 _POLISH_RATE = 0.1  # higher rates undo what the bridges taught
 _WARM_UP = 0.15  # the share of a stage in which the rate rises
 _SNAPSHOT_CELLS = 30_000
@@ -38,7 +38,7 @@ class Recipe:
     """The settings of a fit, and the default method."""
 
     preset: str = "default"
-    steps: int = 200
+    steps: int = 120
     bridge_steps: int | None = None
     n_members: int = 4
     width: int | None = None
@@ -59,6 +59,7 @@ class Recipe:
     pretrain_steps: int = 0
 
     beta2: ClassVar[float] = 0.99  # Adam's memory of squared gradients
+    matrix_rate: ClassVar[float] = 1.5  # Muon's, as a multiple of Adam's; 0 leaves all to Adam
     n_late: ClassVar[int] = 0  # Late checkpoints, over which fates are averaged
     equal_batches: ClassVar[bool] = True  # A share of cells is always one of the first snapshot
     shares_ties: ClassVar[bool] = True  # In `fate_bias`
@@ -138,6 +139,7 @@ class PaperRecipe(Recipe):
     pretrain_steps: int = 500
 
     beta2 = 0.999
+    matrix_rate = 0.0
     n_late = 5
     equal_batches = False
     shares_ties = False

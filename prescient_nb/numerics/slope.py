@@ -8,32 +8,81 @@ __all__ = ['downhill']
 # %% ../../nbs/library/numerics/slope.ipynb #92470feb
 from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 import torch
 from torch import Tensor
+from torch.autograd.function import once_differentiable
 
 # %% ../../nbs/library/numerics/slope.ipynb #e1e5a777
-_LOWEST_INPUT = -40  # keeps log S(h) finite; nothing depends on h down there
+# Below this a unit is off, to within 2e-9. Lower inputs would make subnormal numbers, which are slow.
+_LOWEST_INPUT = -20
 
 
-def downhill(W1: Tensor, W2: Tensor, b2: Tensor, w3: Tensor) -> Callable[[Tensor, Tensor], Tensor]:
-    """Minus the network's slope, as a function of `x` and the first bias. Each thread needs its own."""
-    W1_T = W1.mT
-    back = -(W2 * w3).mT
+def _layers(
+    room: list[Any],  # Four arrays to write into, or `None` for each
+    x: Tensor,
+    b1: Tensor,
+    W1: Tensor,
+    W1_T: Tensor,
+    W2: Tensor,
+    b2: Tensor,
+    back: Tensor,
+    *bowl: Tensor,  # `c` and `m`, which add c x + m
+) -> tuple[Tensor, ...]:
+    """The result, and the four layers on the way to it."""
+    h1 = torch.baddbmm(b1, x, W1, out=room[0]).clamp_(min=_LOWEST_INPUT)
+    S1 = torch.sigmoid(h1, out=room[1])
+    log_S1 = torch.log(S1, out=room[2])
+    ramp = h1.sub_(log_S1)
+    S2 = torch.baddbmm(b2, ramp, W2, out=log_S1).clamp_(min=_LOWEST_INPUT).sigmoid_()
+    at_h1 = torch.bmm(S2, back, out=room[3]).mul_(S1)
+    v = torch.addcmul(bowl[1], bowl[0], x).baddbmm_(at_h1, W1_T) if bowl else at_h1.bmm(W1_T)
+    return v, S1, ramp, S2, at_h1
+
+
+class _Learning(torch.autograd.Function):
+    """`_layers` as one operation, with its derivatives written out."""
+
+    @staticmethod
+    def forward(context: Any, *inputs: Tensor) -> Tensor:
+        v, *layers = _layers([None] * 4, *inputs)
+        context.save_for_backward(*layers, *inputs)
+        return v
+
+    @staticmethod
+    @once_differentiable
+    def backward(context: Any, dv: Tensor) -> tuple[Tensor | None, ...]:
+        S1, ramp, S2, at_h1, x, _, W1, W1_T, W2, _, back, *bowl = context.saved_tensors
+        moves, _, learns, *_ = context.needs_input_grad
+        d_at_h1 = dv.bmm(W1)
+        du = d_at_h1 * S1
+        dh2 = du.bmm(back.mT)
+        torch.ops.aten.sigmoid_backward.grad_input(dh2, S2, grad_input=dh2)
+        d_back = S2.mT.bmm(du) if learns else None
+        dh1 = d_at_h1.mul_(at_h1).lerp_(torch.bmm(dh2, W2.mT, out=du), S1)
+        dx = None
+        if moves:
+            dx = (dv * bowl[0]).baddbmm_(dh1, W1_T) if bowl else dh1.bmm(W1_T)
+        if not learns:
+            return dx, *[None] * (len(context.needs_input_grad) - 1)
+        dW1 = dv.mT.bmm(at_h1).baddbmm_(x.mT, dh1)
+        d_bowl = (dv * x, dv) if bowl else ()
+        return dx, dh1, dW1, None, ramp.mT.bmm(dh2), dh2, d_back, *d_bowl
+
+
+def downhill(W1: Tensor, W2: Tensor, b2: Tensor, w3: Tensor) -> Callable[..., Tensor]:
+    """Minus the network's slope, as a function of `x`, the first bias and any bowl. Each thread needs its own."""
+    weights = W1, W1.detach().mT.contiguous(), W2, b2, (W2 * -w3).mT.contiguous()
 
     @cache
     def scratch(n_members: int, n_cells: int) -> list[Tensor]:
-        return [W1.new_empty(n_members, n_cells, W1.shape[2]) for _ in range(3)]
+        a, b, c = (W1.new_empty(n_members, n_cells, W1.shape[2]) for _ in range(3))
+        return [a, b, c, a]
 
-    def at(x: Tensor, b1: Tensor) -> Tensor:
-        learning = x.requires_grad or back.requires_grad
-        a, b, c = (None, None, None) if learning else scratch(*x.shape[:2])
-        h1 = torch.baddbmm(b1, x, W1, out=a)
-        h1.detach().clamp_(min=_LOWEST_INPUT)
-        S1 = torch.sigmoid(h1, out=b)
-        ramp = torch.sub(h1, torch.log(S1, out=c), out=a)
-        S2 = torch.baddbmm(b2, ramp, W2, out=c).sigmoid_()
-        at_h1 = torch.mul(torch.bmm(S2, back, out=a), S1, out=a)
-        return torch.bmm(at_h1, W1_T)
+    def at(x: Tensor, b1: Tensor, *bowl: Tensor) -> Tensor:
+        if torch.is_grad_enabled() and (x.requires_grad or W1.requires_grad):
+            return _Learning.apply(x, b1, *weights, *bowl)
+        return _layers(scratch(*x.shape[:2]), x, b1, *weights, *bowl)[0]
 
     return at

@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable
@@ -102,6 +103,22 @@ def in_fresh_process(call: Callable[..., Any], *args: Any) -> tuple[Any, float]:
     """A call's result, and the peak memory in GB of a new process that made it."""
     with ProcessPoolExecutor(1, get_context("forkserver")) as pool:
         return pool.submit(_with_peak, call, args).result()
+
+
+_COMMAND = """import re, sys
+from prescient_nb.cli.parser import main
+try:
+    sys.exit(main())
+finally:
+    print(re.findall(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[0], file=sys.stderr)
+"""
+
+
+def command_line(*arguments: Any) -> Measurement:
+    """Time `prescient-nb` with these arguments, start-up included."""
+    command = [sys.executable, "-c", _COMMAND, *map(str, arguments)]
+    seconds, done = timed(subprocess.run, command, capture_output=True, text=True, check=True)
+    return Measurement(seconds, int(done.stderr.split()[-1]) * 1024 / 1e9, done.stdout)
 
 
 def in_peer_environment(script: str, *arguments: str) -> None:

@@ -836,6 +836,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
             'prescient_nb.fate': { 'prescient_nb.fate._two_fates': ('fate_bias.html#_two_fates', 'prescient_nb/fate.py'),
                                    'prescient_nb.fate.clonal_fate_bias': ('fate_bias.html#clonal_fate_bias', 'prescient_nb/fate.py'),
                                    'prescient_nb.fate.count_ends': ('fate_bias.html#count_ends', 'prescient_nb/fate.py'),
+                                   'prescient_nb.fate.end_shares': ('fate_bias.html#end_shares', 'prescient_nb/fate.py'),
                                    'prescient_nb.fate.fate_bias': ('fate_bias.html#fate_bias', 'prescient_nb/fate.py'),
                                    'prescient_nb.fate.fate_counts': ('fate_bias.html#fate_counts', 'prescient_nb/fate.py'),
                                    'prescient_nb.fate.fate_spread': ('fate_bias.html#fate_spread', 'prescient_nb/fate.py'),

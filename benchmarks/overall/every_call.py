@@ -2,10 +2,7 @@
 
 import io
 import os
-import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Callable
 from functools import reduce
 from pathlib import Path
@@ -19,7 +16,7 @@ from anndata import AnnData
 
 import prescient_nb as pn
 from benchmarks.atlas import GROWTH_GENES
-from benchmarks.common import in_fresh_process, measured
+from benchmarks.common import command_line, in_fresh_process, measured
 from prescient_nb.steady_states import steady_state
 
 SIZES = {"small": (300, 300), "large": (17_000, 2500)}  # cells at each of three times, and genes
@@ -45,23 +42,8 @@ class Stopwatch:
         row["scanpy over ours"] = measured(call, *args, **options).seconds / row["seconds"]
 
     def command(self, name: str, *arguments: Any) -> None:
-        start = time.perf_counter()
-        command = [sys.executable, "-c", _COMMAND, *map(str, arguments)]
-        report = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-        peak = int(report.split()[-1]) * 1024 / 1e9
-        self.rows[f"prescient-nb {name}"] = {
-            "seconds": time.perf_counter() - start,
-            "peak (GB)": peak,
-        }
-
-
-_COMMAND = """import re, sys
-from prescient_nb.cli.parser import main
-try:
-    sys.exit(main())
-finally:
-    print(re.findall(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[0], file=sys.stderr)
-"""
+        seconds, peak, _ = command_line(*arguments)
+        self.rows[f"prescient-nb {name}"] = {"seconds": seconds, "peak (GB)": peak}
 
 
 def apply(call: Callable[..., Any], *args: Any, **options: Any) -> Any:

@@ -1,69 +1,63 @@
-"""The main job from a sparse h5ad file, at 100,000 and 1,000,000 synthetic cells."""
+"""Default fates of 300,000 synthetic cells, and a million from a sparse h5ad file to the report."""
 
-import io
 import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import torch
-from anndata import AnnData
-from matplotlib.figure import Figure
 
 import prescient_nb as pn
 from benchmarks.atlas import GROWTH_GENES, write_atlas
-from benchmarks.common import in_fresh_process, measured
+from benchmarks.common import command_line, in_fresh_process, prepare, timed
 from prescient_nb.numerics.neighbors import Neighbors, tally, vote
 
-
-def plots(model: pn.Model, adata: AnnData, fates: pd.DataFrame) -> None:
-    figure = Figure(figsize=(11, 7.5), layout="constrained")
-    axes = figure.subplots(2, 2).ravel()
-    pn.pl.cells(adata, "cell_type", ax=axes[0])
-    pn.pl.landscape(model, adata, ax=axes[1])
-    pn.pl.fate_map(adata, fates["A"], ax=axes[2])
-    pn.pl.paths(model, adata, pn.simulate(model, adata[:50]), ax=axes[3])
-    figure.savefig(io.BytesIO())
+CHECKED = 1000  # moving cells that are also simulated directly
 
 
-def agreement(model: pn.Model, adata: AnnData) -> float:
+def agreement(model: pn.Model, ends: np.ndarray) -> float:
     """The share of path ends that get the label of an exact vote among all the cells."""
-    ends = pn.simulate(model, adata[:: adata.n_obs // 5000], final_only=True).final
     cells = model.reference
-    found = Neighbors(cells.states, exact_up_to=adata.n_obs)(ends)
+    found = Neighbors(cells.states, exact_up_to=len(cells.states))(ends)
     exact = vote(tally(torch.tensor(cells.codes[found]).long(), len(cells.labels))).numpy()
     return float((model.classifier.predict(ends) == exact).all(axis=1).mean())
 
 
-def whole_job(path: Path) -> dict[str, float]:
-    for name in ("read", "prepare", "estimate_growth", "fit", "fates", "pl"):
-        getattr(pn, name)  # imports would flatter the ratio
-    steps = {"read": measured(pn.read, path)}
-    adata = steps["read"].result
-    steps["prepare"] = measured(pn.prepare, adata, "day", "cell_type", verbose=False)
-    steps["estimate_growth"] = measured(pn.estimate_growth, adata, verbose=False, **GROWTH_GENES)
-    steps["fit"] = measured(pn.fit, adata)
-    model = steps["fit"].result
-    steps["fates"] = measured(pn.fates, model, adata, n_paths=10)
-    fates = steps["fates"].result
-    steps["four plots"] = measured(plots, model, adata, fates)
-    first = (adata.obs.day == 2).to_numpy()
+def by_the_api(path: Path) -> dict[str, float]:
+    adata, fit = pn.read(path), pn.fit
+    preparing, _ = timed(prepare, adata)
+    growing, _ = timed(pn.estimate_growth, adata, verbose=False, **GROWTH_GENES)
+    fitting, model = timed(fit, adata)
+    predicting, fates = timed(pn.fates, model, adata)
+    moving = np.flatnonzero(adata.obs.day < 6)
+    some = adata[moving[:: len(moving) // CHECKED]]
+    learned, direct = fates.A[some.obs_names], pn.fates(model, some, n_paths=200).A
+    truth = some.obsm["true_fates"].A
+    ends = pn.simulate(model, some, n_paths=5, final_only=True).final
     return {
-        **{f"{name} (s)": step.seconds for name, step in steps.items()},
-        "peak memory (GB)": max(step.peak for step in steps.values()),
-        "r with the true fates, day 2": np.corrcoef(
-            fates.A[first], adata.obsm["true_fates"].A[first]
-        )[0, 1],
-        "macro-F1 of the classifier": model.classifier.macro_f1,
-        "labels equal to an exact vote of all cells (%)": 100 * agreement(model, adata),
+        "prepare (s)": preparing,
+        "estimate_growth (s)": growing,
+        "fit (s)": fitting,
+        "fates (s)": predicting,
+        "fates, in fits": predicting / fitting,
+        "error of those fates": (learned - truth).abs().mean(),
+        "error with 200 paths": (direct - truth).abs().mean(),
+        "labels equal to an exact vote of all cells (%)": 100 * agreement(model, ends),
     }
 
 
 def run() -> pd.DataFrame:
     columns = {}
-    for n_cells in (100_000, 1_000_000):
+    for n_cells in (300_000, 1_000_000):
         with tempfile.TemporaryDirectory() as folder:
             in_fresh_process(write_atlas, path := Path(folder) / "cells.h5ad", n_cells)
-            columns[f"{n_cells:,} cells"] = in_fresh_process(whole_job, path)[0]
-    table = pd.DataFrame(columns).rename_axis("quantity")
-    return table.assign(ratio=(table.iloc[:, 1] / table.iloc[:, 0]).filter(like="(s)"))
+            calls, peak = in_fresh_process(by_the_api, path)
+            options = "--time", "day", "--label", "cell_type", "--out", Path(folder) / "results"
+            report = command_line("run", path, *options)
+        columns[f"{n_cells:,} cells"] = calls | {
+            "those calls' peak memory (GB)": peak,
+            "file to report (s)": report.seconds,
+            "file to report, in fits": report.seconds / calls["fit (s)"],
+            "its peak memory (GB)": report.peak,
+        }
+    return pd.DataFrame(columns).rename_axis("quantity")

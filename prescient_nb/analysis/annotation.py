@@ -7,7 +7,6 @@ __all__ = ['final_fates', 'annotate']
 
 # %% ../../nbs/library/analysis/annotation.ipynb #be90bc76
 from collections.abc import Iterable, Mapping
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -18,10 +17,10 @@ from ..base.messages import listing, spelt
 from ..base.storage import digest
 from ..cells.expression import make_writable
 from ..cells.labels import storable
-from ..fate import count_ends
+from ..fate import end_shares
 from ..landscape.model import Models, one_model
 from ..landscape.paths import Starts, starts_of
-from ..landscape.prospects import DIRECT_PATHS, prospects
+from ..landscape.prospects import DIRECT_PATHS
 
 # %% ../../nbs/library/analysis/annotation.ipynb #7715e811
 def _stamp(starts: Starts, table: pd.DataFrame) -> str:
@@ -41,7 +40,7 @@ def final_fates(starts: Starts, verbose: bool) -> pd.DataFrame:
         if stamp and table is not None and stamp == _stamp(starts, table):
             chances = np.array(table)
     if chances is None:
-        chances = prospects(starts, partial(count_ends, verbose=verbose))
+        chances = end_shares(starts, True, verbose)
     return pd.DataFrame(chances, cells.obs_names, starts.model.classifier.labels)
 
 
@@ -105,8 +104,9 @@ def annotate(
     labels, names = model.classifier.labels, storable(model.classifier.labels)
     n = DIRECT_PATHS if n_paths is None else n_paths
     starts = starts_of(model, adata, None, None, n, seed, some_late=True)
-    p = final_fates(starts, verbose) if n_paths is None else count_ends(starts, verbose=verbose) / n
-    p = np.asarray(p)
+    p = np.asarray(
+        final_fates(starts, verbose) if n_paths is None else end_shares(starts, False, verbose)
+    )
     chances = pd.DataFrame(p, adata.obs_names, names)
     states, times = starts.states, model.times_of(adata)
     empty = model.projection.empty(states)

@@ -15,7 +15,7 @@ from anndata import AnnData
 
 from ..base.checks import check_type
 from ..cells.labels import positions_of
-from ..fate import count_ends
+from ..fate import count_ends, end_shares
 from ..landscape.model import Model, Models, one_model
 from ..landscape.paths import starts_of
 from ..landscape.prospects import DIRECT_PATHS, prospects
@@ -126,7 +126,7 @@ def ancestors(
             starts, partial(count_ends, verbose=verbose, growing=True), shares=False
         )
     else:  # a path keeps its first cell's rate
-        expected = prospects(starts, partial(count_ends, verbose=verbose))
+        expected = end_shares(starts, True, verbose)
         expected *= np.exp((starts.rates - starts.rates.max()) * (starts.until - starts.times))[
             :, None
         ]

@@ -93,12 +93,11 @@ def _rows(X: Any, width: int, share: slice = slice(None)) -> Iterator[tuple[slic
         yield rows, block if sparse.issparse(block) else np.asarray(block)
 
 
-def weighted_sums(X: Any, *weights: np.ndarray) -> list[np.ndarray]:
-    """Each row's sum, in single precision, with each of these weights for the columns."""
+def weighted_sums(X: Any, weights: np.ndarray) -> np.ndarray:
+    """Each row's sum, in single precision, with these weights for the columns."""
     ready = (sparse.issparse(X) or isinstance(X, np.ndarray)) and X.dtype == np.float32
     blocks = [X] if ready else (block.astype(np.float32) for _, block in _rows(X, X.shape[1]))
-    sums = [[np.asarray(block @ w.astype(np.float32)).ravel() for w in weights] for block in blocks]
-    return [np.concatenate(each) for each in zip(*sums, strict=True)]
+    return np.concatenate([np.ravel(block @ weights.astype(np.float32)) for block in blocks])
 
 
 def _values(block: Any) -> np.ndarray:

@@ -33,7 +33,7 @@ def row_hashes(*columns: np.ndarray) -> np.ndarray:
 def _sums(projection: Projection, cells: AnnData) -> np.ndarray:
     X, names = projection.matrix(cells)
     weights = 1 + pd.util.hash_array(names.to_numpy(object)) / 2.0**64
-    return weighted_sums(X, weights)[0] * (1 + projection.batch_of(cells))
+    return weighted_sums(X, weights) * (1 + projection.batch_of(cells))
 
 
 def _switches(projection: Projection, cells: AnnData) -> tuple[np.ndarray, np.ndarray]:
@@ -171,7 +171,7 @@ def measured(
     whole = cells.n_vars == len(projection.measured)
     if whole and _untouched(projection, cells, _stored(projection, cells)[1]):  # it needs no survey
         X, names = projection.matrix(cells)
-        totals = weighted_sums(X, np.ones(len(names)))[0].astype(float)
+        totals = weighted_sums(X, np.ones(len(names))).astype(float)
         return Expression(
             X, totals, projection.depth, projection.log, projection.skips_empty
         ), names

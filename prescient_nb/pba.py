@@ -10,16 +10,18 @@ __all__ = ['potential', 'drops', 'hopping', 'population_balance', 'passage_times
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 from scipy import sparse, special
+from threadpoolctl import threadpool_limits
 
 from .base.checks import check_choice, check_count, check_memory
-from .base.executors import check_executor, dispatched
+from .base.devices import CPU
+from .base.executors import check_executor, dispatched, threaded
 from .base.messages import tracked
 from .cells.boundaries import Boundaries, built_boundaries, cell_graph, given_boundaries
 from .cells.expression import make_writable
@@ -68,7 +70,11 @@ class _Solution:
     convention: str
     size: np.ndarray | float = 1.0  # The number of cells that each node stands for
 
-    def chain(self, for_times: bool = False) -> Chain:
+    @cached_property
+    def chain(self) -> Chain:
+        return self._chain()
+
+    def _chain(self, for_times: bool = False) -> Chain:
         K = hopping(self.A, self.V, self.D, self.convention)
         R, S = self.ends.R, self.ends.S
         if self.convention == "reference":
@@ -77,13 +83,18 @@ class _Solution:
         chain = Chain.from_weights(K, np.column_stack([S, lost]))
         return replace(chain, wait=chain.wait * self.size)
 
+    @property
+    def timed_chain(self) -> Chain:
+        """The authors' program has other exits for its times."""
+        return self._chain(for_times=True) if self.convention == "reference" else self.chain
+
     def fates(self) -> np.ndarray:
-        fates = self.chain().fates()[:, : len(self.ends.fates)]
+        fates = self.chain.fates()[:, : len(self.ends.fates)]
         total = fates.sum(axis=1, keepdims=True)
         return fates / np.where(total > _NO_FATE, total, np.nan)
 
     def order(self, exact: bool) -> np.ndarray:
-        chain, origin = self.chain(for_times=True), self.ends.origin
+        chain, origin = self.timed_chain, self.ends.origin
         if not exact:
             return chain.mean_age(origin)
         times, weights = chain.passage_times(np.flatnonzero(origin)), origin[origin > 0]
@@ -200,8 +211,10 @@ def population_balance(
         ends = given_boundaries(adata, rates, exits)
     else:
         ends = built_boundaries(adata, A, sources, sinks, shares, label_key, growth_key, turnover)
-    solution, factor = _solve(A, ends, ends.components(A, adata.obs_names), diffusion, convention)
-    _store(adata, solution, order, factor)
+    component = ends.components(A, adata.obs_names)
+    with threadpool_limits(1, "blas"):  # more gain nothing, and on a busy machine lose much
+        solution, factor = _solve(A, ends, component, diffusion, convention)
+        _store(adata, solution, order, factor)
     if verbose:
         scaled = ", ".join(f"{each:.3g}" for each in factor[:6])
         gap = ends.R.sum() / ends.R.clip(min=0).sum()
@@ -212,7 +225,7 @@ def population_balance(
 
 
 def _store(adata: AnnData, solution: _Solution, order: str | None, factor: np.ndarray) -> None:
-    ends, chain = solution.ends, solution.chain()
+    ends, chain = solution.ends, solution.chain
     fates = pd.DataFrame(solution.fates(), adata.obs_names, ends.fates)
     time = solution.order(order == "passage") if order else np.nan
     make_writable(adata)
@@ -268,7 +281,7 @@ def passage_times(adata: AnnData) -> np.ndarray:
     >>> pn.passage_times(snapshot)
     """
     _check_all_pairs(adata.n_obs, "Use obs['pba_time'], or analyse a sample of the cells.")
-    return _stored(adata).chain(for_times=True).passage_times(np.arange(adata.n_obs))
+    return _stored(adata).timed_chain.passage_times(np.arange(adata.n_obs))
 
 # %% ../nbs/08_pba.ipynb #d8975f21
 def diffusion_sweep(
@@ -372,7 +385,9 @@ def pba_bootstrap(
     component = ends.components(fitted.A, adata.obs_names)
     job = partial(_reweighted, fitted.A, ends, component, fitted.D, fitted.convention, exact)
     seeds = np.random.SeedSequence(seed).spawn(n_rounds)
-    rounds = list(tracked(dispatched(job, seeds, executor), "Bootstrap", n_rounds, verbose))
+    with threadpool_limits(1, "blas"):
+        each = threaded(job, seeds, CPU) if executor is None else dispatched(job, seeds, executor)
+        rounds = list(tracked(each, "Bootstrap", n_rounds, verbose))
     bounds = np.percentile(rounds, [2.5, 97.5], axis=0).transpose(1, 2, 0).reshape(adata.n_obs, -1)
     columns = pd.MultiIndex.from_product([names, ["low", "high"]])
     return pd.DataFrame(bounds, adata.obs_names, columns)

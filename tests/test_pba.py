@@ -66,7 +66,7 @@ def test_reference_reproduces_the_authors_program(expected, D):
 def test_steep_passage_times_are_sound(real_data):
     """Checked against another route: make the target absorbing, and solve for it alone."""
     adata = reference(1)
-    times, chain = pn.passage_times(adata), _stored(adata).chain(for_times=True)
+    times, chain = pn.passage_times(adata), _stored(adata).timed_chain
     known = times[~np.isnan(times)]
     assert np.isfinite(known).all() and known.min() == 0 and known[known > 0].min() >= 1 - 1e-6
     target = int(np.argmin(adata.obs.pba_potential))
@@ -128,9 +128,7 @@ def test_growth_and_death_keep_the_balance(cells):
     R, S = cells.obs.pba_rates.to_numpy(), cells.obsm["pba_exits"].sum(axis=1)
     other = (cells.obs.role == "other").to_numpy()
     np.testing.assert_allclose(R[other], cells.obs.g[other])
-    np.testing.assert_allclose(
-        _stored(cells).chain().occupancy(R + np.maximum(S, -R)), 1, atol=1e-6
-    )
+    np.testing.assert_allclose(_stored(cells).chain.occupancy(R + np.maximum(S, -R)), 1, atol=1e-6)
     np.testing.assert_allclose(cells.obsm["pba_fates"].sum(axis=1), 1)
 
 

@@ -49,7 +49,7 @@ def against_dense() -> dict[str, float]:
 def against_cellrank() -> dict[str, float]:
     cells = steady_state(n_cells=100_000, truth=False)
     pn.population_balance(cells, order=None, **ENDS)
-    chain = _stored(cells).chain()
+    chain = _stored(cells).chain
     ours, fates = timed(chain.fates)
     with tempfile.TemporaryDirectory() as folder:
         sparse.save_npz(f"{folder}/Q.npz", chain.Q)
@@ -65,19 +65,19 @@ def against_cellrank() -> dict[str, float]:
         }
 
 
-def whole(n_cells: int) -> float:
-    cells, call = steady_state(n_cells=n_cells, truth=False), pn.population_balance
+def whole(n_cells: int, n_dims: int) -> float:
+    cells, call = steady_state(n_cells=n_cells, n_dims=n_dims, truth=False), pn.population_balance
     return timed(call, cells, **ENDS)[0]
 
 
 def scaling() -> dict[str, float]:
-    (small, _), (large, peak) = (in_fresh_process(whole, n) for n in (100_000, 1_000_000))
-    return {
-        "100,000 cells, graph, fates and order (s)": small,
-        "1,000,000 cells, the same (s)": large,
-        "ratio of those times": large / small,
-        "1,000,000 cells, peak memory (GB)": peak,
-    }
+    rows = {}
+    for n_dims in (2, 50):
+        for n_cells in (100_000, 1_000_000):
+            seconds, peak = in_fresh_process(whole, n_cells, n_dims)
+            rows[f"{n_cells:,} cells in {n_dims} dimensions: graph, fates and order (s)"] = seconds
+        rows[f"the million's peak memory in {n_dims} dimensions (GB)"] = peak
+    return rows
 
 
 def run() -> pd.DataFrame:

@@ -31,11 +31,14 @@ _BULK_GENES = 50  # fewer cannot show what is usual
 
 
 def _correlations(
-    expression: Expression, columns: np.ndarray, p: np.ndarray, group: np.ndarray
+    expression: Expression,
+    columns: np.ndarray,
+    p: np.ndarray,
+    group: np.ndarray,
+    counted: np.ndarray,
 ) -> np.ndarray:
     """2 x fates x genes: Pearson's r, and the same once each group's means are taken away."""
-    counted = expression.counted[:, None]
-    members = indicator(group, expression.counted.astype(float)).tocsc()
+    members, counted = indicator(group, counted.astype(float)).tocsc(), counted[:, None]
     sizes, p = np.asarray(members.sum(axis=1)).clip(min=1), np.where(counted, p, 0)
     centred = np.hstack(
         [p - counted * p.sum(axis=0) / counted.sum(), p - members.T @ (members @ p / sizes)]
@@ -47,9 +50,12 @@ def _correlations(
         for rows, block in replace(expression, log=False).blocks(
             columns, slice(part, None, _PARTS)
         ):
+            if not counted[rows].any():
+                continue
             if expression.log:  # on most processors NumPy's takes longer than all the rest
                 torch.from_numpy(block.data if sparse.issparse(block) else block).log1p_()
             x = (block.toarray() if sparse.issparse(block) else block).astype(float)
+            x[~counted[rows, 0]] = 0
             total += np.vstack(
                 [np.einsum("ij,ij->j", x, x), centred[rows].T @ x, members[:, rows] @ x]
             )
@@ -75,14 +81,18 @@ def _p_values(r: np.ndarray, freedom: int) -> np.ndarray:
 
 
 def gene_tables(
-    model: Model, cells: AnnData, p: np.ndarray, details: bool = True
+    model: Model,
+    cells: AnnData,
+    p: np.ndarray,
+    details: bool = True,
+    only: np.ndarray | bool = True,
 ) -> list[pd.DataFrame]:
-    """The table of `fate_genes` for each column of `p`."""
+    """The table of `fate_genes` for each column of `p`, over all the cells or `only` some."""
     if not cells.n_obs:
         raise ValueError("There are no cells in this slice. Check the filter that made it.")
     expression, names = measured(model.projection, cells)
     genes = model.genes.intersection(names, sort=False) if len(model.genes) else names
-    columns, counted = names.get_indexer(genes), expression.counted
+    columns, counted = names.get_indexer(genes), expression.counted & only
     if not (p[counted].std(axis=0) > 0).all():
         raise ValueError("fate needs a value for each of these cells, and must vary between them.")
     times = model.times_of(cells) if details and model.clock.key in cells.obs else np.zeros(len(p))
@@ -92,12 +102,13 @@ def gene_tables(
         model.settings.get("replicate_key"),
     )
     group = combined(times, *(cells.obs[key] for key in keys if key in cells.obs))
-    overall, within = _correlations(expression, columns, p, group)
+    overall, within = _correlations(expression, columns, p, group, counted)
     tables = [pd.DataFrame({"r": r}, genes) for r in overall]
     if not details:
         return [table.sort_values("r", ascending=False) for table in tables]
+    freedom = counted.sum() - len(pd.unique(group[counted]))
     for table, r in zip(tables, within, strict=True):
-        table["r_within"], table["p"] = r, _p_values(r, counted.sum() - group.max() - 1)
+        table["r_within"], table["p"] = r, _p_values(r, freedom)
         table["q"] = multipletests(table["p"], method="fdr_bh")[1]
     return [table.sort_values("r_within", ascending=False) for table in tables]
 

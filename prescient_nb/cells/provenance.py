@@ -19,18 +19,30 @@ from .projection import Projection
 
 # %% ../../nbs/library/cells/provenance.ipynb #593fd720
 _WATCHED_GENES = 512
+_BLOCK = 50_000  # cells
 _ROUNDING = 1e-3  # of the states' typical size
 _UNSCALED_ZERO = 1e-3
 
 
 def row_hashes(*columns: np.ndarray) -> np.ndarray:
     """A number for each row of these arrays of numbers, in single precision."""
-    words = (np.column_stack(columns).astype(np.float32) + 0).view(np.uint32)
-    keys = pd.util.hash_array(np.arange(words.shape[1])) | np.uint64(1)
-    return np.einsum("ij,j->i", words, keys, dtype=np.uint64)
+    hashes = np.empty(len(columns[0]), np.uint64)
+    for first in range(0, len(hashes), _BLOCK):
+        rows = slice(first, first + _BLOCK)
+        words = (np.column_stack([each[rows] for each in columns]).astype(np.float32) + 0).view(
+            np.uint32
+        )
+        keys = pd.util.hash_array(np.arange(words.shape[1])) | np.uint64(1)
+        hashes[rows] = np.einsum("ij,j->i", words, keys, dtype=np.uint64)
+    return hashes
 
 
 def _sums(projection: Projection, cells: AnnData) -> np.ndarray:
+    if (
+        cells.is_view and not cells.isbacked and cells.n_obs > _BLOCK
+    ):  # reading a slice's X copies it
+        blocks = (cells[first : first + _BLOCK] for first in range(0, cells.n_obs, _BLOCK))
+        return np.concatenate([_sums(projection, block) for block in blocks])
     X, names = projection.matrix(cells)
     weights = 1 + pd.util.hash_array(names.to_numpy(object)) / 2.0**64
     return weighted_sums(X, weights) * (1 + projection.batch_of(cells))

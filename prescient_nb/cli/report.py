@@ -21,7 +21,6 @@ from anndata import AnnData
 from ..analysis.associations import gene_tables
 from ..analysis.diagnosis import in_words
 from ..analysis.trends import main_fates
-from ..cells.expression import subset
 from .advice import as_flags
 from ..landscape.model import Model
 from prescient_nb.pl.overview import (
@@ -109,9 +108,9 @@ def _checks(run: Results) -> Iterator[str]:
 
 def _top_genes(run: Results, fates: pd.DataFrame) -> Iterator[str]:
     early = run.times < run.times.max()
-    fates = fates[early].loc[:, lambda table: table.std() > 0]
+    fates = fates.loc[:, fates[early].std() > 0]
     try:
-        tables = gene_tables(run.model, subset(run.adata, early), fates.to_numpy())
+        tables = gene_tables(run.model, run.adata, fates.to_numpy(), only=early)
     except ValueError as error:
         yield _text(f"There are none to give. {error}")
         return

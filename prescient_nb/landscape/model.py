@@ -211,10 +211,10 @@ class Model:
         """The members' mean of a function of inner state and time."""
         time = self.times[[0, -1]].mean() if time is None else self.clock.time(time)
         t, n = float(self.units.inner_time(time)), self.network.n_members
-        blocks = self.units.to_inner(np.atleast_2d(states), self.device).split(_BLOCK)
-        return (
-            torch.cat([function(x.expand(n, -1, -1), t).mean(dim=0) for x in blocks]).cpu().numpy()
-        )
+        states = np.atleast_2d(states)
+        parts = np.split(states, range(_BLOCK, len(states), _BLOCK))
+        blocks = (self.units.to_inner(part, self.device).expand(n, -1, -1) for part in parts)
+        return torch.cat([function(x, t).mean(dim=0) for x in blocks]).cpu().numpy()
 
     def potential(self, states: np.ndarray, time: Any = None) -> np.ndarray:
         """The height of the landscape, as the mean over members.

@@ -13,11 +13,12 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse import linalg
+from scipy.sparse import csgraph, linalg
 
 # %% ../../nbs/library/numerics/chains.ipynb #e3f54503
 _TOLERANCE = 1e-10
 _FACTOR_CELLS = 20_000
+_FLAT_WIDTH, _FLAT_LENGTH = 3, 60  # in square roots of the number of cells, and in widths
 _ACCURACY = 1e-7  # the relative residual that is accepted
 _ROUNDING = 1e-13  # and what float64 may add to it, relative to the solution
 _TINY = 1e-200  # smaller weights would underflow in a product
@@ -37,13 +38,74 @@ def _failure() -> ValueError:
     )
 
 
+class _System:
+    """A sparse matrix, renumbered for solving. It must need no pivoting."""
+
+    def __init__(self, M: sparse.csr_matrix) -> None:
+        self.order = csgraph.reverse_cuthill_mckee(M)
+        self.M = M[self.order][:, self.order]
+        n = M.shape[0]
+        width = np.abs(self.M.indices - np.repeat(np.arange(n), np.diff(self.M.indptr))).mean()
+        self.flat = width <= min(_FLAT_WIDTH * n**0.5, n / _FLAT_LENGTH)
+
+    @cached_property
+    def _factors(self) -> Any:
+        try:
+            options = {"SymmetricMode": True}
+            return linalg.splu(
+                self.M.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options=options
+            )
+        except RuntimeError as error:
+            raise _failure() from error
+
+    def _restored(self, x: np.ndarray) -> np.ndarray:
+        result = np.empty_like(x)
+        result[self.order] = x
+        return result
+
+    def by_factors(self, b: np.ndarray, transpose: bool = False) -> np.ndarray:
+        b = b[self.order]
+        x = self._factors.solve(b, "T" if transpose else "N")
+        if not _checked(self.M.T if transpose else self.M, x, b):
+            raise _failure()
+        return self._restored(x)
+
+    def by_conjugate_gradients(self, b: np.ndarray) -> np.ndarray:
+        b, jacobi = b[self.order], sparse.diags(1 / self.M.diagonal())
+        x = linalg.cg(self.M, b, M=jacobi, rtol=_TOLERANCE / 100, maxiter=50_000)[0]
+        if not _checked(self.M, x, b):
+            raise _failure()
+        return self._restored(x)
+
+    def solve(self, b: np.ndarray, transpose: bool = False) -> np.ndarray:
+        """By whichever way suits a matrix that is not symmetric."""
+        if self.flat:
+            return self.by_factors(b, transpose)
+        M, size = self.M.T if transpose else self.M, np.linalg.norm(b) or 1
+        unit, x = b[self.order] / size, np.zeros(len(b))
+        small = len(b) <= _FACTOR_CELLS
+        for _ in range(2 if small else 10):  # a restart gets BiCGSTAB past a breakdown
+            # A right-hand side that is zero nearly everywhere invites a breakdown, so start rough.
+            start = x + 1e-3 * unit.std() * np.cos(np.arange(len(b)))
+            with np.errstate(all="ignore"):
+                x = linalg.bicgstab(M, unit, start, rtol=_TOLERANCE, maxiter=2000)[0]
+            if not np.isfinite(x).all():
+                x = np.zeros(len(b))
+            elif _checked(M, x, unit):
+                return self._restored(x * size)
+        if small:
+            return self.by_factors(b, transpose)
+        raise _failure()
+
+
 def laplace_solve(A: sparse.csr_matrix, b: np.ndarray, component: np.ndarray) -> np.ndarray:
     """Solve (diag(d) - A) V = b, where b sums to zero on each component, for V with mean zero."""
     d = np.asarray(A.sum(axis=1)).ravel()
-    L, jacobi = (sparse.diags(d) - A).tocsr(), sparse.diags(1 / d)
-    V = linalg.cg(L, b, M=jacobi, rtol=_TOLERANCE / 100, maxiter=50_000)[0]
-    if not _checked(L, V, b):
-        raise _failure()
+    system = _System((sparse.diags(d) - A).tocsr())
+    if system.flat:  # tie one cell of each component to V = 0; no current flows through the tie
+        tied = np.unique(component[system.order], return_index=True)[1]
+        system.M += sparse.csr_matrix((d[system.order[tied]], (tied, tied)), A.shape)
+    V = system.by_factors(b) if system.flat else system.by_conjugate_gradients(b)
     return V - (np.bincount(component, V) / np.bincount(component))[component]
 
 # %% ../../nbs/library/numerics/chains.ipynb #e78f3860
@@ -67,54 +129,26 @@ class Chain:
         return cls((sparse.diags(1 / total) @ W).tocsr(), exits / total[:, None], wait)
 
     @cached_property
-    def _M(self) -> sparse.csr_matrix:
-        return (sparse.identity(len(self.wait)) - self.Q).tocsr()
-
-    @cached_property
-    def _factors(self) -> Any:
-        try:
-            options = {"SymmetricMode": True}
-            return linalg.splu(
-                self._M.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options=options
-            )
-        except RuntimeError as error:
-            raise _failure() from error
-
-    def _solve(self, b: np.ndarray, transpose: bool = False) -> np.ndarray:
-        M = self._M.T if transpose else self._M
-        size = np.linalg.norm(b) or 1
-        b, x = b / size, np.zeros(len(b))
-        small = len(b) <= _FACTOR_CELLS
-        for _ in range(2 if small else 10):  # a restart gets BiCGSTAB past a breakdown
-            # A right-hand side that is zero nearly everywhere invites a breakdown, so start rough.
-            start = x + 1e-3 * b.std() * np.cos(np.arange(len(b)))
-            with np.errstate(all="ignore"):
-                x = linalg.bicgstab(M, b, start, rtol=_TOLERANCE, maxiter=2000)[0]
-            if not np.isfinite(x).all():
-                x = np.zeros(len(b))
-            elif _checked(M, x, b):
-                return x * size
-        if small and _checked(M, x := self._factors.solve(b, "T" if transpose else "N"), b):
-            return x * size
-        raise _failure()
+    def _system(self) -> _System:
+        return _System((sparse.identity(len(self.wait)) - self.Q).tocsr())
 
     def fates(self) -> np.ndarray:
         """Cells x ways out: the probability of leaving by each in the end."""
-        fates = np.column_stack([self._solve(column) for column in self.exits.T])
+        fates = np.column_stack([self._system.solve(column) for column in self.exits.T])
         if np.abs(fates.sum(axis=1) - 1).max() > 1e-5:  # a trap can hide behind a small residual
             raise _failure()
         return fates.clip(0, 1)
 
     def occupancy(self, s: np.ndarray) -> np.ndarray:
         """The number of cells at each node, in a steady state with entry rates `s`."""
-        return self._solve(s, transpose=True) * self.wait
+        return self._system.solve(s, transpose=True) * self.wait
 
     def mean_age(self, s: np.ndarray) -> np.ndarray:
         """The mean time since entry of the cells that are at each node; NaN if hardly any do."""
         occupancy = self.occupancy(s)
         visits = occupancy / self.wait
         reached = visits > _ACCURACY * np.linalg.norm(visits)  # less is rounding error
-        age = self._solve(occupancy, transpose=True) / np.where(reached, visits, np.nan)
+        age = self._system.solve(occupancy, transpose=True) / np.where(reached, visits, np.nan)
         return age.clip(min=0)
 
     def passage_times(self, origins: np.ndarray) -> np.ndarray:
@@ -124,9 +158,9 @@ class Chain:
         for targets in np.array_split(np.arange(n), math.ceil(n / _TARGETS)):
             unit = np.zeros((n, len(targets)))
             unit[targets, np.arange(len(targets))] = 1
-            G = self._factors.solve(unit)
-            if not _checked(self._M, G, unit):
-                raise _failure()
-            ratio = self._factors.solve(self.wait[:, None] * G) / np.where(G > 1e-280, G, np.nan)
+            G = self._system.by_factors(unit)
+            ratio = self._system.by_factors(self.wait[:, None] * G) / np.where(
+                G > 1e-280, G, np.nan
+            )
             times[:, targets] = ratio[origins] - ratio[targets, np.arange(len(targets))]
         return times.clip(min=0)

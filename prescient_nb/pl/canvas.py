@@ -24,7 +24,7 @@ from threadpoolctl import threadpool_limits
 
 from ..base.checks import check_type
 from ..cells.labels import colours, positions_of
-from ..cells.prepared import prepared, prepared_states
+from ..cells.prepared import prepared_states, projection_of
 from ..cells.projection import embedding_of
 from ..landscape.model import Model
 from ..numerics.graphs import neighbor_graph
@@ -128,7 +128,7 @@ class Canvas:
         self.direct = basis == "X_state"
         self.points = self._flat(self.states if self.direct else embedding_of(adata, basis))
         if self.direct:
-            basis = (model or prepared(adata)).projection.use_rep or "PC"
+            basis = (model.projection if model else projection_of(adata)).use_rep or "PC"
         self.name = literal(basis.removeprefix("X_").upper())
         self.shown = np.random.default_rng(0).permutation(adata.n_obs)[:_MOST_CELLS]
 

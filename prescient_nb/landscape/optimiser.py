@@ -47,12 +47,12 @@ class Run:
     def __init__(self, network: Potential, generator: torch.Generator, recipe: Recipe) -> None:
         self.network, self.generator, self.recipe = network, generator, recipe
         self.step = -recipe.pretrain_steps - recipe.n_bridge_steps
-        self.weights: list[Tensor] = list(network.parameters())
         # Members x all weights, of which the network's become views, so that each update is one.
-        self.flat = _joined(self.weights).detach()
-        self._sizes = [math.prod(weight.shape[1:]) for weight in self.weights]
-        for weight, part in zip(self.weights, self._parts(self.flat), strict=True):
-            weight.data = part
+        self.flat = _joined(list(network.w.values())).detach()
+        self._shapes = [weight.shape for weight in network.w.values()]
+        for name, part in zip(list(network.w), self._parts(self.flat), strict=True):
+            network.w[name] = torch.nn.Parameter(part)
+        self.weights: list[Tensor] = list(network.w.values())
         self.moments = [torch.zeros_like(self.flat) for _ in range(2)]
         self.on_gpu = generator.device.type == "cuda"  # Adam then keeps its count and rate there
         where = generator.device if self.on_gpu else CPU
@@ -65,8 +65,8 @@ class Run:
 
     def _parts(self, flat: Tensor, first: int | None = None) -> list[Tensor]:
         """Views of a flat array, shaped like the weights, or like the first few."""
-        parts = flat.split(self._sizes, dim=1)[:first]
-        return [part.view_as(weight) for part, weight in zip(parts, self.weights, strict=False)]
+        parts = flat.split([math.prod(shape[1:]) for shape in self._shapes], dim=1)[:first]
+        return [part.view(shape) for part, shape in zip(parts, self._shapes, strict=False)]
 
     def _update(self, gradient: Tensor, norm: Tensor) -> None:
         if self._stage == "pre-training":

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import time
 from importlib import import_module
 from pathlib import Path
 
@@ -26,7 +27,9 @@ def measured_on() -> str:
 
 for name in sys.argv[1:] or NAMES:
     origin = measured_on()
+    start = time.perf_counter()
     table = import_module(f"benchmarks.{SUBJECTS[name]}.{name}").run()
+    took = f"in {time.perf_counter() - start:.0f} s"
     text = table.to_csv(float_format="%.4g", lineterminator="\n")
-    (HERE / "results" / f"{name}.csv").write_text(f"# {origin}\n{text}", encoding="utf-8")
-    print(f"\n{name}\n{table.to_string(float_format='%.4g')}", flush=True)
+    (HERE / "results" / f"{name}.csv").write_text(f"# {origin}, {took}\n{text}", encoding="utf-8")
+    print(f"\n{name}, {took}\n{table.to_string(float_format='%.4g')}", flush=True)

@@ -24,6 +24,7 @@ from .variable_genes import CELL_CYCLE_MARKERS, follows_cycle, most_variable
 # %% ../../nbs/library/cells/components.ipynb #1533b05b
 _GENE_LIMIT = 10_000  # the covariance matrix takes 1.2 GB at this size
 _FEW_CELLS_RATIO = 4
+_ENOUGH_CELLS = 150_000  # for the covariance, which is most of the work
 _NO_VARIANCE = 1e-6  # a smaller share of the first component's is rounding error
 
 
@@ -68,19 +69,19 @@ def principal_axes(
     n_pcs: int,
 ) -> np.ndarray:  # W, genes x components
     """The directions in which the centred genes vary most."""
-    n_genes = len(columns)
+    n_cells, n_genes = expression.X.shape[0], len(columns)
     blocks = (y for _, y in expression.z_scores(columns, mean, divisor))
-    if (
-        expression.X.shape[0] < n_genes / _FEW_CELLS_RATIO
-    ):  # the cells are then smaller than the covariance
+    if (share := _ENOUGH_CELLS / n_cells) < 1:
+        rng = np.random.default_rng(0)
+        blocks = (y[rng.random(len(y)) < share] for y in blocks)
+    if n_cells < n_genes / _FEW_CELLS_RATIO:  # the cells are then smaller than the covariance
         _, spread, axes = linalg.svd(np.concatenate(list(blocks), dtype=float), full_matrices=False)
         variance, W = spread[:n_pcs][::-1] ** 2, axes[:n_pcs][::-1].T
     else:
         covariance = np.zeros((n_genes, n_genes), np.float32, order="F")
         for y in blocks:
-            linalg.blas.ssyrk(
-                1, y.T, beta=1, c=covariance, lower=True, overwrite_c=True
-            )  # adds YᵀY
+            if len(y):  # add YᵀY
+                linalg.blas.ssyrk(1, y.T, beta=1, c=covariance, lower=True, overwrite_c=True)
         largest = [max(n_genes - n_pcs, 0), n_genes - 1]
         variance, W = linalg.eigh(
             covariance.astype(float), subset_by_index=largest, overwrite_a=True

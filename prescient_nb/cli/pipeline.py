@@ -22,10 +22,9 @@ import prescient_nb as pn
 from ..analysis.diagnosis import in_words
 from ..base.checks import check_count
 from ..base.storage import OtherJobError, replacing
-from ..cells.expression import subset
 from ..cells.labels import add_clusters
 from .advice import as_flags
-from .report import Results
+from .report import Results, without_genes
 from .results_folder import results_folder, write_results
 from ..landscape.model import Model
 from ..pl.overview import demo_figure, png
@@ -118,18 +117,19 @@ def _resumable_fit(
 
 
 def _results(model: Model, adata: AnnData, a: Namespace, notes: list[str]) -> Results:
+    cells = without_genes(adata)
+    macro_f1 = model.classifier.macro_f1  # it copies the states, so comes while memory is free
+    checks = pn.diagnose(model, cells, seed=a.seed)
+    transitions = pn.transitions(model, cells[model.times_of(cells) < model.times[-1]], seed=a.seed)
     pn.annotate(model, adata, n_paths=a.n_paths, seed=a.seed)
     fates = adata.obsm["prescient_fates"].set_axis(model.reference.labels, axis=1)
-    earlier = subset(adata, model.times_of(adata) < model.times[-1])
     fitted = dict(model.settings)
     settings = {
         "command": {name: value for name, value in vars(a).items() if name != "command"},
         "fit": {**fitted.pop("recipe"), **fitted},
         "versions": {name: version(name) for name in ("prescient-nb", "anndata", "numpy", "torch")},
     }
-    checks = pn.diagnose(model, adata, seed=a.seed)
-    transitions = pn.transitions(model, earlier, seed=a.seed)
-    return Results(model, adata, fates, checks, transitions, settings, notes)
+    return Results(model, adata, fates, checks, macro_f1, transitions, settings, notes)
 
 
 def run(arguments: Namespace) -> None:

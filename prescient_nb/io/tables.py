@@ -296,5 +296,6 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
         risky = isinstance(value, str) and value.lstrip(" ").startswith(tuple("=+-@\t\r"))
         return f"'{value}" if risky else value
 
+    safe = table.apply(lambda column: column if column.dtype.kind == "f" else column.map(inert))
     with replacing(path) as draft:
-        table.map(inert).rename(index=inert, columns=inert).to_csv(draft, encoding="utf-8")
+        safe.rename(index=inert, columns=inert).to_csv(draft, encoding="utf-8")

@@ -3,6 +3,7 @@
 import json
 import sys
 import time
+import timeit
 from contextlib import contextmanager
 
 import anndata
@@ -47,8 +48,9 @@ with timing("fates"):
         adata.obs["cell_type"].where(adata.obs["day"] == 6).cat.remove_unused_categories()
     )
     estimator.compute_fate_probabilities(use_petsc=False, show_progress_bar=False, n_jobs=1)
-with timing("fate_genes"):
-    estimator.compute_lineage_drivers(lineages=["A"])
+seconds["fate_genes"] = np.median(
+    timeit.repeat(lambda: estimator.compute_lineage_drivers(lineages=["A"]), number=1, repeat=9)
+)
 # Its trends keep one cell for each distinct time, so each cell is given its own.
 adata.obs["time"] = adata.obs["day"].astype(float) + np.linspace(0, 1e-3, adata.n_obs)
 with timing("gene_trends"):

@@ -21,7 +21,9 @@ def ours(adata: AnnData) -> tuple[dict[str, float], np.ndarray]:
     seconds["transitions"], _ = timed(pn.transitions, model, adata[adata.obs.day == 2])
     seconds["ancestors"], _ = timed(pn.ancestors, model, adata, "A")
     seconds["fates"], fates = timed(pn.fates, model, adata)
-    seconds["fate_genes"], _ = timed(pn.fate_genes, model, adata, fates["A"], details=True)
+    seconds["fate_genes"] = np.median(
+        [timed(pn.fate_genes, model, adata, fates["A"], details=True)[0] for _ in range(9)]
+    )
     seconds["gene_trends, finding the fates too"], _ = timed(
         pn.gene_trends, model, adata, GENES, ["A", "B"]
     )

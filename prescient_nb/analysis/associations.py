@@ -27,6 +27,7 @@ from ..numerics.groups import combined, indicator
 
 # %% ../../nbs/library/analysis/associations.ipynb #f303eee6
 _PARTS = 8  # of the matrix, for threads to share
+_FILLED = 0.3  # with more entries than this, a sparse matrix is quicker made dense
 _BULK_GENES = 50  # fewer cannot show what is usual
 
 
@@ -44,21 +45,28 @@ def _correlations(
         [p - counted * p.sum(axis=0) / counted.sum(), p - members.T @ (members @ p / sizes)]
     )
 
+    X, unlogged = expression.X, replace(expression, log=False)
+    dense = not sparse.issparse(X) or X.nnz > _FILLED * np.prod(X.shape)
+
     def totals(part: int) -> np.ndarray:
         """Over some of the blocks: the genes' squares, products with the fates, and sums in each group."""
         total = np.zeros((1 + centred.shape[1] + len(sizes), len(columns)))
-        for rows, block in replace(expression, log=False).blocks(
-            columns, slice(part, None, _PARTS)
-        ):
+        for rows, block in unlogged.blocks(columns, slice(part, None, _PARTS), dense):
             if not counted[rows].any():
                 continue
             if expression.log:  # on most processors NumPy's takes longer than all the rest
-                torch.from_numpy(block.data if sparse.issparse(block) else block).log1p_()
-            x = (block.toarray() if sparse.issparse(block) else block).astype(float)
-            x[~counted[rows, 0]] = 0
-            total += np.vstack(
-                [np.einsum("ij,ij->j", x, x), centred[rows].T @ x, members[:, rows] @ x]
-            )
+                torch.from_numpy(block if dense else block.data).log1p_()
+            if dense:
+                x = block.astype(float)
+                x[~counted[rows, 0]] = 0
+                squares, sums = np.einsum("ij,ij->j", x, x), members[:, rows] @ x
+            else:
+                x = sparse.csr_matrix(block, dtype=float)
+                squares, sums = (
+                    counted[rows, 0] @ x.power(2),
+                    (members[:, rows].tocsr() @ x).toarray(),
+                )
+            total += np.vstack([squares, centred[rows].T @ x, sums])
         return total
 
     with threadpool_limits(1, "blas"):

@@ -79,15 +79,18 @@ def columns_of(genes: Sequence[str], names: pd.Index) -> np.ndarray:
     return columns
 
 
-def _rows(X: Any, width: int, share: slice = slice(None)) -> Iterator[tuple[slice, Any]]:
+def _rows(
+    X: Any, width: int, share: slice = slice(None), dense: bool = False
+) -> Iterator[tuple[slice, Any]]:
     size = max(_BLOCK_VALUES // max(width, X.shape[1] // 8, 1), 1)
     for start in range(0, X.shape[0], size)[share]:
         rows = slice(start, min(start + size, X.shape[0]))
         if sparse.issparse(X):  # several times quicker than X[rows]
             ends = X.indptr[rows.start : rows.stop + 1]
             block = sparse.csr_matrix((rows.stop - start, X.shape[1]), dtype=X.dtype)
-            block.data, block.indices = (a[ends[0] : ends[-1]].copy() for a in (X.data, X.indices))
+            block.data, block.indices = (a[ends[0] : ends[-1]] for a in (X.data, X.indices))
             block.indptr = ends - ends[0]
+            block = block.toarray() if dense else block.copy()
         else:
             block = X[rows]
         yield rows, block if sparse.issparse(block) else np.asarray(block)
@@ -208,11 +211,11 @@ class Expression:
         return (self.totals > 0) | (not self.skips_empty)
 
     def blocks(
-        self, columns: np.ndarray, share: slice = slice(None)
+        self, columns: np.ndarray, share: slice = slice(None), dense: bool = False
     ) -> Iterator[tuple[slice, Any]]:
-        """Normalised values of some genes, in all blocks or a share of them; sparse if the matrix is."""
+        """Normalised values of some genes, in all blocks or a share of them; sparse if the matrix is, unless `dense`."""
         everything = np.array_equal(columns, np.arange(self.X.shape[1]))
-        for rows, block in _rows(self.X, len(columns), share):
+        for rows, block in _rows(self.X, len(columns), share, dense):
             shared = everything and not sparse.issparse(self.X)
             block = (block if everything else block[:, columns]).astype(np.float32, copy=shared)
             values = _values(block)

@@ -86,10 +86,14 @@ def _stored(projection: Projection, cells: AnnData) -> tuple[np.ndarray | None, 
     states, traces = np.asarray(cells.obsm["X_state"]), dict(record.get("traces", {}))
     if traces:
         hashes, filed = row_hashes(states), traces.pop("hashes")
-        rows = np.searchsorted(filed, hashes).clip(max=len(filed) - 1)
+        order, rows = (
+            np.argsort(hashes),
+            np.empty(len(hashes), int),
+        )  # sorted, they are found sooner
+        rows[order] = np.searchsorted(filed, hashes[order]).clip(max=len(filed) - 1)
         if (filed[rows] != hashes).any():
             return None, {}
-        traces |= {name: traces[name][rows] for name in traces.keys() - {"known"}}
+        traces |= {name: traces[name].take(rows, axis=0) for name in traces.keys() - {"known"}}
     return states, traces
 
 

@@ -1792,6 +1792,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                        'prescient_nb/pl/effect_plots.py'),
                                               'prescient_nb.pl.effect_plots._key': ( 'library/pl/effect_plots.html#_key',
                                                                                      'prescient_nb/pl/effect_plots.py'),
+                                              'prescient_nb.pl.effect_plots._name_points': ( 'library/pl/effect_plots.html#_name_points',
+                                                                                             'prescient_nb/pl/effect_plots.py'),
                                               'prescient_nb.pl.effect_plots.dose_response': ( 'library/pl/effect_plots.html#dose_response',
                                                                                               'prescient_nb/pl/effect_plots.py'),
                                               'prescient_nb.pl.effect_plots.downstream': ( 'library/pl/effect_plots.html#downstream',

@@ -12,6 +12,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
 
 from ..base.checks import check_count, lookup
 from .canvas import axes, by_fate, legend, literal
@@ -133,6 +135,20 @@ def groups(table: pd.DataFrame, fates: Any = None, *, ax: Axes | None = None) ->
     return _key(ax, {fate: colour for fate, _, colour in parts})
 
 
+def _name_points(ax: Axes, points: np.ndarray, names: list[str]) -> None:
+    """Put names in a column beside the plot, where they cannot overlap. The shortest lines do not cross."""
+    heights = 0.95 - np.arange(len(names)) * min(0.08, 0.9 / max(len(names), 1))
+    places = np.column_stack([np.full(len(names), 1.04), heights])
+    ax.autoscale_view()
+    lengths = cdist(ax.transLimits.transform(points), places)
+    line = {"arrowstyle": "-", "color": "0.7", "lw": 0.6, "relpos": (0, 0.5)}
+    for place, i in zip(*linear_sum_assignment(np.nan_to_num(lengths).T), strict=True):
+        where = tuple(places[place])
+        ax.annotate(
+            literal(names[i]), tuple(points[i]), where, textcoords="axes fraction", arrowprops=line
+        )
+
+
 def volcano(table: pd.DataFrame, fate: Any, *, n_names: int = 6, ax: Axes | None = None) -> Axes:
     """Effect against significance for one fate, with hits in colour.
 
@@ -170,12 +186,7 @@ def volcano(table: pd.DataFrame, fate: Any, *, n_names: int = 6, ax: Axes | None
     # The hits come first, since a knockout's may all lie to the left.
     named = x.abs().where(rows["hit"], x - 2 * x.abs().max()).nlargest(n_names).index
     ax.axvline(0, color="black", lw=0.8)
-    # The names stand in a column beside the plot, where they cannot overlap.
-    for i, row in enumerate(y[named].sort_values(ascending=False).index):
-        line = {"arrowstyle": "-", "color": "0.7", "lw": 0.6, "relpos": (0, 0.5)}
-        where = 1.04, 0.95 - i * min(0.08, 0.9 / n_names)
-        name = literal(rows["gene"][row])
-        ax.annotate(name, (x[row], y[row]), where, textcoords="axes fraction", arrowprops=line)
+    _name_points(ax, np.column_stack([x[named], y[named]]), list(rows["gene"][named]))
     return ax
 
 

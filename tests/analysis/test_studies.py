@@ -193,7 +193,7 @@ def test_trends_use_annotated_fates_only_while_they_hold(model, adata, monkeypat
     fresh = pn.gene_trends(model, adata, "Drva1")
     pn.annotate(model, adata)
     with monkeypatch.context() as patch:
-        patch.setattr("prescient_nb.analysis.annotation.prospects", None)
+        patch.setattr("prescient_nb.analysis.annotation.end_shares", None)
         pd.testing.assert_frame_equal(pn.gene_trends(model, adata, "Drva1"), fresh)
     adata.obsm["prescient_fates"] = adata.obsm["prescient_fates"].iloc[:, ::-1]
     pd.testing.assert_frame_equal(pn.gene_trends(model, adata, "Drva1"), fresh)

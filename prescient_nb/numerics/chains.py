@@ -20,15 +20,16 @@ _TOLERANCE = 1e-10
 _FACTOR_CELLS = 20_000
 _FLAT_WIDTH, _FLAT_LENGTH = 3, 60  # in square roots of the number of cells, and in widths
 _ACCURACY = 1e-7  # the relative residual that is accepted
-_ROUNDING = 1e-13  # and what float64 may add to it, relative to the solution
+_ROUNDING = 1e-13  # and what float64 may add to it, relative to each row's largest term
 _TINY = 1e-200  # smaller weights would underflow in a product
 _TARGETS = 128  # passage times are solved for this many cells at once
 
 
 def _checked(M: Any, x: np.ndarray, b: np.ndarray) -> bool:
     # np.linalg.norm would wake NumPy's threads, which then compete with those of SciPy's solver.
-    residual, size, length = (np.sqrt(np.square(each).sum()) for each in (M @ x - b, b, x))
-    return bool(residual <= _ACCURACY * size + _ROUNDING * length)
+    vectors = M @ x - b, b, (M.diagonal() * x.T)
+    residual, size, terms = (np.sqrt(np.square(each).sum()) for each in vectors)
+    return bool(residual <= _ACCURACY * size + _ROUNDING * terms)
 
 
 def _failure() -> ValueError:
@@ -64,11 +65,14 @@ class _System:
         return result
 
     def by_factors(self, b: np.ndarray, transpose: bool = False) -> np.ndarray:
+        M, way = (self.M.T, "T") if transpose else (self.M, "N")
         b = b[self.order]
-        x = self._factors.solve(b, "T" if transpose else "N")
-        if not _checked(self.M.T if transpose else self.M, x, b):
-            raise _failure()
-        return self._restored(x)
+        x = self._factors.solve(b, way)
+        for _ in range(3):
+            if _checked(M, x, b):
+                return self._restored(x)
+            x += self._factors.solve(b - M @ x, way)  # large factors gather rounding error
+        raise _failure()
 
     def by_conjugate_gradients(self, b: np.ndarray) -> np.ndarray:
         b, jacobi = b[self.order], sparse.diags(1 / self.M.diagonal())

@@ -7,11 +7,10 @@ export PATH := $(CURDIR)/$(BIN):$(CURDIR)/.tools/bin:$(PATH)
 PACKAGE := .venv/installed-package
 LAB := .venv/installed-lab
 DEV := .venv/installed
-# For one guide. Its own requirements would hold back scipy, and Jinja2 below what pandas needs.
-CELLRANK := cellrank==2.0.7 docrep loompy numpy-groupies progressbar2 pygam==0.12.0 pygpcca==1.0.4 \
-  python-utils scvelo==0.3.4
+# For one guide. With its requirements, pygam would hold back scipy.
+CELLRANK := cellrank==2.3.3 docrep progressbar2 pygam==0.12.0 pygpcca==1.1.0 python-utils
 
-.PHONY: demo lab test test-newest lint data export refresh docs test-site bench
+.PHONY: demo lab test lint data export refresh docs test-site bench
 
 demo: $(PACKAGE)  ## Fit synthetic data, and compare the fates with the truth
 	$(BIN)/prescient-nb demo
@@ -20,10 +19,7 @@ lab: $(LAB)  ## Open chapter 1 in JupyterLab
 	$(BIN)/jupyter-lab nbs/01_data.ipynb $(LAB_OPTIONS)
 
 test: $(DEV)  ## Run the notebooks and tests/, and check the export
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal
-
-test-newest:  ## Run the quick tests on the newest Python and releases; needs micromamba
-	.ci/test-newest
+	OMP_NUM_THREADS=1 PYTHONWARNDEFAULTENCODING=1 $(BIN)/pytest -n 2 --dist worksteal
 
 lint: $(DEV)
 	$(BIN)/ruff check .

@@ -433,6 +433,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                          'prescient_nb/cells/expression.py'),
                                                'prescient_nb.cells.expression._values': ( 'library/cells/expression.html#_values',
                                                                                           'prescient_nb/cells/expression.py'),
+                                               'prescient_nb.cells.expression._view': ( 'library/cells/expression.html#_view',
+                                                                                        'prescient_nb/cells/expression.py'),
                                                'prescient_nb.cells.expression.columns_of': ( 'library/cells/expression.html#columns_of',
                                                                                              'prescient_nb/cells/expression.py'),
                                                'prescient_nb.cells.expression.expression_of': ( 'library/cells/expression.html#expression_of',

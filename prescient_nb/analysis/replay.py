@@ -95,7 +95,7 @@ def start_cells(
     return cells
 
 # %% ../../nbs/library/analysis/replay.ipynb #4589b522
-_OPEN: WeakValueDictionary[str, "Explored"] = WeakValueDictionary()
+_OPEN: WeakValueDictionary[str, Explored] = WeakValueDictionary()
 _MOST_MEMBERS = 100  # of a list or dictionary that is searched
 
 

@@ -85,9 +85,7 @@ def _checkpoint(path: str | os.PathLike | None, assays: list[Assay], z: Dose) ->
     return Checkpoint(path, "screen", digest(*parts))
 
 
-def _outcomes(
-    assay: Assay, arms: list[Doses], executor: Executor | None
-) -> Generator[Outcome, None, None]:
+def _outcomes(assay: Assay, arms: list[Doses], executor: Executor | None) -> Generator[Outcome]:
     """Each arm's outcome, in order."""
     assay.control()  # this builds the classifier, before threads share it
     size = assay.arms_at_once
@@ -123,7 +121,7 @@ def _run(
         checkpoint.write(state)
         return time.monotonic()
 
-    def finished() -> Generator[None, None, None]:
+    def finished() -> Generator[None]:
         for assay, own in zip(assays, done, strict=True):
             waiting = [gene for gene in arms if gene not in own]
             with closing(_outcomes(assay, [arms[gene] for gene in waiting], executor)) as results:

@@ -103,7 +103,7 @@ class Boundaries:
                 )
         return component
 
-    def balanced(self, component: np.ndarray) -> tuple["Boundaries", np.ndarray]:
+    def balanced(self, component: np.ndarray) -> tuple[Boundaries, np.ndarray]:
         """These with each component's entries scaled to equal its exits, and the factors."""
         leaving = np.maximum(self.S.sum(axis=1), -self.R)
         entering = self.R + leaving

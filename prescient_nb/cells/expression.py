@@ -9,6 +9,7 @@ __all__ = ['matrix_of', 'subset', 'make_writable', 'gene_names', 'columns_of', '
 # %% ../../nbs/library/cells/expression.ipynb #c29eae66
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -17,11 +18,14 @@ from anndata import AnnData
 from scipy import sparse
 
 from ..base.checks import check_choice, lookup
+from ..base.devices import CPU
+from ..base.executors import threaded
 from ..base.messages import listing, suggestion
 from ..io.joining import LARGEST_LOG
 
 # %% ../../nbs/library/cells/expression.ipynb #a8522475
 _BLOCK_VALUES = 2_000_000  # larger blocks would be fetched afresh from the system each time
+_PARTS = 4  # of a large product, for threads to share
 _SAMPLE = 20_000
 
 
@@ -79,28 +83,42 @@ def columns_of(genes: Sequence[str], names: pd.Index) -> np.ndarray:
     return columns
 
 
+def _view(X: Any, rows: slice) -> sparse.csr_matrix:
+    """`X[rows]` of a sparse matrix, with no copy."""
+    ends = X.indptr[rows.start : rows.stop + 1]
+    block = sparse.csr_matrix((rows.stop - rows.start, X.shape[1]), dtype=X.dtype)
+    block.data, block.indices = (a[ends[0] : ends[-1]] for a in (X.data, X.indices))
+    block.indptr = ends - ends[0]
+    return block
+
+
 def _rows(
     X: Any, width: int, share: slice = slice(None), dense: bool = False
 ) -> Iterator[tuple[slice, Any]]:
     size = max(_BLOCK_VALUES // max(width, X.shape[1] // 8, 1), 1)
     for start in range(0, X.shape[0], size)[share]:
         rows = slice(start, min(start + size, X.shape[0]))
-        if sparse.issparse(X):  # several times quicker than X[rows]
-            ends = X.indptr[rows.start : rows.stop + 1]
-            block = sparse.csr_matrix((rows.stop - start, X.shape[1]), dtype=X.dtype)
-            block.data, block.indices = (a[ends[0] : ends[-1]] for a in (X.data, X.indices))
-            block.indptr = ends - ends[0]
-            block = block.toarray() if dense else block.copy()
+        if sparse.issparse(X):
+            block = _view(X, rows)
+            yield rows, block.toarray() if dense else block.copy()
         else:
             block = X[rows]
-        yield rows, block if sparse.issparse(block) else np.asarray(block)
+            yield rows, block if sparse.issparse(block) else np.asarray(block)
 
 
 def weighted_sums(X: Any, weights: np.ndarray) -> np.ndarray:
     """Each row's sum, in single precision, with these weights for the columns."""
     ready = (sparse.issparse(X) or isinstance(X, np.ndarray)) and X.dtype == np.float32
+
+    def summed(block: Any) -> np.ndarray:
+        return np.ravel(block @ weights.astype(np.float32))
+
+    if ready and sparse.issparse(X) and X.nnz > _BLOCK_VALUES:  # SciPy would use one core
+        edges = np.linspace(0, X.shape[0], _PARTS + 1).astype(int)
+        parts = [_view(X, slice(*ends)) for ends in pairwise(edges)]
+        return np.concatenate(list(threaded(summed, parts, CPU)))
     blocks = [X] if ready else (block.astype(np.float32) for _, block in _rows(X, X.shape[1]))
-    return np.concatenate([np.ravel(block @ weights.astype(np.float32)) for block in blocks])
+    return np.concatenate([summed(block) for block in blocks])
 
 
 def _values(block: Any) -> np.ndarray:
@@ -149,7 +167,8 @@ def _common(totals: np.ndarray) -> float:
 def survey(X: Any, columns: np.ndarray | None = None) -> Survey:
     """Check a matrix, or some of its columns, and tell what kind of values it holds."""
     cell_totals, unlogged = [], []
-    low = high = gene_totals = 0.0
+    low = high = 0.0
+    gene_totals: np.ndarray | float = 0.0
     whole = nonzero = 0
     everything = columns is None or np.array_equal(columns, np.arange(X.shape[1]))
     for _, block in _rows(X, X.shape[1]):
@@ -230,13 +249,13 @@ class Expression:
                 np.log1p(values, out=values)
             yield rows, block
 
-    def unlogged(self, base: float, columns: np.ndarray) -> "Expression":
+    def unlogged(self, base: float, columns: np.ndarray) -> Expression:
         """The same for a matrix that has been logged since, with each cell's depth taken over `columns`."""
         plain = Expression(self.X, self.totals, 0, False, unlog=np.log(base))
         sums = [np.asarray(block.sum(axis=1), float).ravel() for _, block in plain.blocks(columns)]
         return replace(self, totals=np.concatenate(sums), unlog=plain.unlog)
 
-    def narrowed(self, columns: np.ndarray) -> tuple["Expression", np.ndarray]:
+    def narrowed(self, columns: np.ndarray) -> tuple[Expression, np.ndarray]:
         """The same values and their columns. A small part of a sparse matrix is cut out, for quick passes."""
         if sparse.issparse(self.X) and len(columns) < self.X.shape[1] / 4:
             return replace(self, X=self.X[:, columns]), np.arange(len(columns))

@@ -85,7 +85,7 @@ class Projection:
     others: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
 
     @cached_property
-    def extended(self) -> "Projection":
+    def extended(self) -> Projection:
         """The same with the `others` after its own genes. It serves to push and decode states, not to make them."""
         joined: dict[str, Any] = {
             name: np.concatenate([getattr(self, name), more]) for name, more in self.others.items()
@@ -100,7 +100,7 @@ class Projection:
             repr(list(whole.genes)), whole.mean, whole.std, whole.loadings, whole.decoding
         )
 
-    def mapped(self, forward: np.ndarray, back: np.ndarray | None = None) -> "Projection":
+    def mapped(self, forward: np.ndarray, back: np.ndarray | None = None) -> Projection:
         """The projection to `states @ forward`. An embedding also needs the map `back`."""
         whole, n = self.extended, len(self.genes)
         arrays = {"loadings": whole.loadings @ forward}
@@ -252,6 +252,6 @@ class Projection:
         return {item.name: getattr(self, item.name) for item in fields(self)}
 
     @classmethod
-    def from_dict(cls, stored: Mapping[str, Any]) -> "Projection":
+    def from_dict(cls, stored: Mapping[str, Any]) -> Projection:
         plain = {k: v.item() if isinstance(v, np.generic) else v for k, v in stored.items()}
         return cls(**plain)

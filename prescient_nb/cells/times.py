@@ -55,7 +55,7 @@ def _plain(label: Any) -> str:
     """A label as text, with one spelling for each number."""
     try:
         return repr(float(label) + 0.0)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return str(label).strip()
 
 
@@ -123,7 +123,7 @@ class Clock:
         return {"key": self.key, "unit": self.unit, **lists}
 
     @classmethod
-    def from_dict(cls, stored: Mapping[str, Any]) -> "Clock":
+    def from_dict(cls, stored: Mapping[str, Any]) -> Clock:
         known = zip(map(str, stored["labels"]), map(float, stored["values"]), strict=True)
         bins = (tuple(map(float, stored.get(name, ()))) for name in ("edges", "centres"))
         return cls(str(stored["key"]), str(stored["unit"]), dict(known), *bins)

@@ -24,14 +24,14 @@ class Outcome(NamedTuple):
     numbers: np.ndarray  # x fates: expected cells, on an arbitrary scale; empty if not counted
     outside: np.ndarray
 
-    def in_series(self, n: int) -> "Outcome":
+    def in_series(self, n: int) -> Outcome:
         """With `n` series of biological replicates, their members' shares take the place of the draws."""
         if not n:
             return self
         *first, _, n_fates = self.by_member.shape
         return self._replace(by_draw=self.by_member.reshape(*first, -1, n, n_fates).mean(axis=2))
 
-    def arm(self, i: int) -> "Outcome":
+    def arm(self, i: int) -> Outcome:
         return Outcome(*(each[i : i + 1] for each in self))
 
 

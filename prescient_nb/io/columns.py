@@ -82,7 +82,7 @@ class Annotations:
             table[name] = table[name].cat.remove_unused_categories()
         return table.iloc[rows]
 
-    def without(self, title: str) -> "Annotations":
+    def without(self, title: str) -> Annotations:
         """The table less one column."""
         given = None if self.given is None else self.given.drop(columns=title)
         return Annotations(self.text.drop(columns=title), self.decimal, given)

@@ -267,7 +267,7 @@ class Numbers:
     columns: pd.DataFrame
     decimal: str
 
-    def transposed(self) -> "Numbers":
+    def transposed(self) -> Numbers:
         """The table the other way round."""
         return Numbers(self.X.T, self.columns, self.rows, self.decimal)
 

@@ -38,7 +38,7 @@ class Barrier:
     )
     codes: Tensor  # The row for each of the bridges' cells
 
-    def to(self, device: torch.device) -> "Barrier":
+    def to(self, device: torch.device) -> Barrier:
         return Barrier(*(each.to(device) for each in vars(self).values()))
 
     def cost(self, legs: list[Leg]) -> Tensor:

@@ -45,14 +45,14 @@ class Snapshots:
     tables: tuple[Tensor, ...] = ()  # For each snapshot, the positions that each member may draw
     unbalanced: bool = False  # Whether the rollouts are relays
 
-    def to(self, device: torch.device) -> "Snapshots":
+    def to(self, device: torch.device) -> Snapshots:
         if self.growth_map:
             self.growth_map.on(device)
         x, rates = ([each.to(device) for each in arrays] for arrays in (self.x, self.rates))
         sigma, trust, *tables = (each.to(device) for each in (self.sigma, self.trust, *self.tables))
         return replace(self, x=x, rates=rates, sigma=sigma, trust=trust, tables=tuple(tables))
 
-    def in_series(self, series: np.ndarray) -> "Snapshots":
+    def in_series(self, series: np.ndarray) -> Snapshots:
         """The same snapshots, with each member kept to one series of replicates."""
         n_members = math.ceil(self.recipe.n_members / len(series)) * len(series)
         tables = tuple(member_table(series[:, rows], n_members) for rows in self.rows)
@@ -60,7 +60,7 @@ class Snapshots:
             self, recipe=replace(self.recipe, n_members=n_members), series=series, tables=tables
         )
 
-    def each_series(self) -> Iterator["Snapshots"]:
+    def each_series(self) -> Iterator[Snapshots]:
         """The cells of each series, or all of them once."""
         if self.series is None:
             yield self

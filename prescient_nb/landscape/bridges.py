@@ -58,7 +58,7 @@ class Bridges:
     bends: Tensor
     firsts: Tensor  # Members x 1: where each one's pairs begin
 
-    def to(self, device: torch.device) -> "Bridges":
+    def to(self, device: torch.device) -> Bridges:
         return Bridges(*(each.to(device) for each in vars(self).values()))
 
     @property

@@ -72,7 +72,7 @@ class Growth(NamedTuple):
     map: GrowthMap | None
 
     @classmethod
-    def of(cls, mode: str, rates: GrowthMap | None) -> "Growth":
+    def of(cls, mode: str, rates: GrowthMap | None) -> Growth:
         return cls(rates if mode == "path" else None)
 
     def gain(self, first: Tensor, path: Sequence[Tensor], grid: np.ndarray) -> Tensor:

@@ -36,7 +36,7 @@ class Lineage:
     def arrays(self) -> list[Tensor]:
         return [each for each in vars(self).values() if each is not None]
 
-    def to(self, device: torch.device) -> "Lineage":
+    def to(self, device: torch.device) -> Lineage:
         return Lineage(*(each.to(device) for each in self.arrays))
 
     def score(self, network: Potential, data: Snapshots, generator: torch.Generator) -> Tensor:

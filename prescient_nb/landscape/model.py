@@ -259,7 +259,7 @@ class Model:
             drift[times == time] = self.drift(states[times == time], time)
         return drift
 
-    def member(self, index: int) -> "Model":
+    def member(self, index: int) -> Model:
         """One member, as a model of its own.
 
         Parameters
@@ -275,23 +275,23 @@ class Model:
         check_choice("index", index, range(self.network.n_members))
         return self if self.network.n_members == 1 else self._of_members([index])
 
-    def opinions(self) -> list["Model"]:
+    def opinions(self) -> list[Model]:
         """A model for each series of replicates or, with none, for each member."""
         n = self.n_series or self.network.n_members
         return [self._of_members(slice(i, None, n)) for i in range(n)]
 
-    def _of_members(self, members: list[int] | slice) -> "Model":
+    def _of_members(self, members: list[int] | slice) -> Model:
         weights = {name: array[members] for name, array in self.network.arrays().items()}
         network, settings = potential_from(weights, self.device), self.settings | {"n_series": 0}
         return self._with(network=network, checkpoints=None, settings=settings)
 
-    def _with(self, **changes: Any) -> "Model":
+    def _with(self, **changes: Any) -> Model:
         changed = replace(self, **changes)
         if self.reference.labels:
             vars(changed)["classifier"] = self.classifier  # share the search index
         return changed
 
-    def to(self, device: str) -> "Model":
+    def to(self, device: str) -> Model:
         """The same model on another device.
 
         Parameters

@@ -22,7 +22,7 @@ from torch import Tensor
 
 from ..base.checks import check_count, check_memory
 from ..base.devices import CPU, tensor_on
-from ..base.executors import Result, threaded
+from ..base.executors import threaded
 from ..base.messages import progress
 from ..cells.rates import EditedError, growth_rates
 from .model import Model, Models, one_model
@@ -90,7 +90,7 @@ class Starts:
     late: np.ndarray  # Which cells are from after `until`
     rows: np.ndarray | None = None  # Their rows in `cells`, if they are only some of those
 
-    def some(self, rows: np.ndarray, n_paths: int, stream: int = 0) -> "Starts":
+    def some(self, rows: np.ndarray, n_paths: int, stream: int = 0) -> Starts:
         """These of the cells, which may recur. Each stream has noise of its own."""
         seed = int(np.random.SeedSequence([self.seed, stream]).generate_state(1)[0])
         each = {name: getattr(self, name)[rows] for name in ("states", "times", "late")}
@@ -132,7 +132,7 @@ class Starts:
             return tabulated(seed)
         return gaussian(torch.Generator(device).manual_seed(int(seed.generate_state(1)[0])))
 
-    def map(
+    def map[Result](
         self,
         job: Callable[[Block], Result],
         verbose: bool,

@@ -124,7 +124,7 @@ class Chain:
     @classmethod
     def from_weights(
         cls, W: sparse.csr_matrix, exits: np.ndarray, stay: float | None = None
-    ) -> "Chain":
+    ) -> Chain:
         """From rates; or, given the weight of staying put, from the weights of a step."""
         total = np.asarray(W.sum(axis=1)).ravel() + exits.sum(axis=1)
         if not (total > _TINY).all():

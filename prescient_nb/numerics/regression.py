@@ -36,7 +36,7 @@ class Regression(NamedTuple):
         scores = scores + self.b3
         return scores[..., :-1].log_softmax(dim=-1), scores[..., -1:]
 
-    def to(self, device: torch.device) -> "Regression":
+    def to(self, device: torch.device) -> Regression:
         return Regression(*(each.to(device) for each in self))
 
 

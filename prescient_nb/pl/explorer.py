@@ -130,7 +130,7 @@ class Explorer(w.VBox):
         """Write the figure, tables and code to files that begin with `name`, replacing none."""
         return save_bench(self.bench, self.figure(), name)
 
-    def ask(self, **changes: Any) -> "Explorer":
+    def ask(self, **changes: Any) -> Explorer:
         """Set any of `genes`, `start`, `cell_type`, `at`, `hold` and `read_at` from code."""
         self.bench.ask(**changes)
         self._act(lambda: None)

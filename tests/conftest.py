@@ -11,6 +11,12 @@ from prescient_nb.base import downloads
 os.environ.update(PRESCIENT_NB_OFFLINE="1", TQDM_DISABLE="1", MPLBACKEND="agg")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _plain_subprocesses():
+    """`make test` warns of missing encodings. In a subprocess no filter would hide other libraries'."""
+    os.environ.pop("PYTHONWARNDEFAULTENCODING", None)
+
+
 @pytest.fixture(scope="session")
 def real_data():
     """Skips a test when the real data are not cached, or fails it where they are required."""

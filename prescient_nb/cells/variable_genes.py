@@ -43,7 +43,7 @@ def dispersion(logged: sparse.csr_matrix) -> np.ndarray:
     with warnings.catch_warnings(), threadpool_limits():
         for remark in (RuntimeWarning, UserWarning):  # on bins that hold one gene
             warnings.simplefilter("ignore", remark)
-        table = sc.pp.highly_variable_genes(AnnData(logged), flavor="seurat", inplace=False)
+        table = sc.pp.highly_variable_genes(AnnData(logged), flavor="seurat", out=True)
     return table["dispersions_norm"].fillna(-np.inf).to_numpy()
 
 

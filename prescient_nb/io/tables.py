@@ -277,7 +277,8 @@ def read_numbers(path: Path, label_titles: re.Pattern) -> Numbers:
     layout = _layout(path)
     parts = _parts(layout, label_titles)
     blocks, names = [], []
-    for chunk in layout.chunks(parts.depth, converters=dict.fromkeys(parts.labels, str)):
+    padded = dict.fromkeys(parts.labels, " {}".format)  # pandas would drop a name like NA or nan
+    for chunk in layout.chunks(parts.depth, converters=padded):
         text, values = stripped(chunk[list(parts.labels)]), chunk[parts.above.index]
         keep = values.notna().any(axis=1) | (text != "").any(axis=1)
         names.append(text[keep])

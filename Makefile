@@ -74,9 +74,9 @@ $(DEV): settings.ini setup.py | $(BIN)/pip
 	touch $@ $(PACKAGE) $(LAB)
 
 # The authors' package is kept apart from ours, and runs on the same torch and geomloss.
-# The other peers have an environment of their own.
+# The other peers have an environment of their own, with the last scanpy that moscot can import.
 .peers/installed: | $(DEV)
 	$(BIN)/pip install --quiet --no-deps --upgrade --target .peers prescient==0.1.0
 	$(PYTHON) -m venv .peers/env
-	.peers/env/bin/pip install --quiet $(TORCH) cellrank moscot torchcfm
+	.peers/env/bin/pip install --quiet $(TORCH) cellrank moscot torchcfm "scanpy<1.13"
 	touch $@

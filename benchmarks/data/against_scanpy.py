@@ -52,7 +52,7 @@ def write_samples(atlas: Path, folder: Path) -> None:
 
 def read_with_scanpy(folder: Path) -> AnnData:
     sheet = pd.read_csv(folder / "samples.csv", index_col="sample")
-    samples = {name: sc.read_10x_mtx(folder / name) for name in sheet.index}
+    samples = {name: sc.io.read_10x_mtx(folder / name) for name in sheet.index}
     adata = anndata.concat(samples, label="sample", index_unique="_")
     adata.obs = adata.obs.join(sheet, on="sample")
     return adata

@@ -12,7 +12,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import scanpy as sc
-from anndata import AnnData
+from anndata import AnnData, read_h5ad
 
 import prescient_nb as pn
 from benchmarks.atlas import GROWTH_GENES
@@ -73,9 +73,9 @@ def time_series(watch: Stopwatch, n_cells: int, n_genes: int, folder: Path) -> N
     adata.write_h5ad(h5ad := folder / "cells.h5ad")
     adata[:10_000].to_df().astype(int).rename_axis("cell").to_csv(folder / "counts.csv")
     watch("read, csv", folder / "counts.csv")
-    watch.peer(sc.read_csv, folder / "counts.csv")
+    watch.peer(sc.io.read_csv, folder / "counts.csv")
     watch("read, h5ad", h5ad)
-    watch.peer(sc.read_h5ad, h5ad)
+    watch.peer(read_h5ad, h5ad)
     watch("prepare", adata, "day", "cell_type", verbose=False)
     watch("clonal_growth", adata, verbose=False)
     watch("estimate_growth", adata, verbose=False, **GROWTH_GENES)
@@ -111,6 +111,7 @@ def time_series(watch: Stopwatch, n_cells: int, n_genes: int, folder: Path) -> N
     watch("rank_genes", model, early, "A")
     watch("design", model, early, "A")
     watch("explore", model, adata)
+    watch("start_cells", model, adata, 2, "Progenitor")
 
     watch("pl.cells", adata, "cell_type")
     watch.peer(drawn, sc.pl.embedding, adata, "X_state", color="cell_type", show=False)
@@ -168,7 +169,8 @@ def one_size(size: str) -> pd.DataFrame:
             watch.command("demo", "demo", "--out", folder)
             watch.command("--help", "--help")
     timed_names = {name.split(",")[0].split(".")[0] for name in watch.rows}
-    assert set(pn.__all__) - timed_names == {"Trajectories"}, "A public call is not timed."
+    untimed = set(pn.__all__) - timed_names - {"Trajectories", "explored"}  # these do no work
+    assert not untimed, f"{untimed} are not timed."
     return pd.DataFrame(watch.rows).T
 
 

@@ -121,7 +121,8 @@ def annotate(
     }
     columns = {f"{key}_{name}": values for name, values in columns.items()}
     stamp = _stamp(starts, chances) if n_paths is None else ""
-    drift = model.own_drift(states, times) * ~empty[:, None]
+    drift = model.own_drift(states, times)
+    drift[empty] = 0
 
     make_writable(adata)
     _clear(adata, key, columns)

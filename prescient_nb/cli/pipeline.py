@@ -15,6 +15,7 @@ from io import StringIO
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from anndata import AnnData
 
@@ -117,6 +118,8 @@ def _resumable_fit(
 
 
 def _results(model: Model, adata: AnnData, a: Namespace, notes: list[str]) -> Results:
+    if np.array_equal(adata.obsm["X_state"], model.reference.states):  # one copy is enough
+        adata.obsm["X_state"] = model.reference.states
     cells = without_genes(adata)
     macro_f1 = model.classifier.macro_f1  # it copies the states, so comes while memory is free
     checks = pn.diagnose(model, cells, seed=a.seed)

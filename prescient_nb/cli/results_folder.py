@@ -54,7 +54,6 @@ def _storable_columns(table: pd.DataFrame) -> pd.DataFrame:
 
 def _write(run: Results, folder: Path) -> None:
     adata, label_key = run.adata, run.model.settings["label_key"]
-    run.model.save(folder / "run.model")
     about = pd.DataFrame(
         {"time": run.times, "cell_type": adata.obs[label_key].to_numpy(object)}, adata.obs_names
     )
@@ -69,10 +68,12 @@ def _write(run: Results, folder: Path) -> None:
     adata.obs, adata.var = _storable_columns(adata.obs), _storable_columns(adata.var)
     with anndata.settings.override(allow_write_nullable_strings=True):
         adata.write_h5ad(folder / "annotated.h5ad")
+    adata.X = None  # makes room: saving a model copies the states of all its cells
+    run.model.save(folder / "run.model")
 
 
 def write_results(run: Results, folder: Path) -> None:
-    """Write all the files, in place of any earlier ones."""
+    """Write all the files, in place of any earlier ones. `run.adata` is left without its matrix."""
     stage = folder / _STAGE
     shutil.rmtree(stage, ignore_errors=True)  # a killed run may have left one
     stage.mkdir()

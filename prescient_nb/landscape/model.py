@@ -212,9 +212,17 @@ class Model:
         time = self.times[[0, -1]].mean() if time is None else self.clock.time(time)
         t, n = float(self.units.inner_time(time)), self.network.n_members
         states = np.atleast_2d(states)
-        parts = np.split(states, range(_BLOCK, len(states), _BLOCK))
-        blocks = (self.units.to_inner(part, self.device).expand(n, -1, -1) for part in parts)
-        return torch.cat([function(x, t).mean(dim=0) for x in blocks]).cpu().numpy()
+
+        def mean(part: np.ndarray) -> np.ndarray:
+            x = self.units.to_inner(part, self.device).expand(n, -1, -1)
+            return function(x, t).mean(dim=0).cpu().numpy()
+
+        # One array is filled, since a list of blocks would stop freed memory from being used again.
+        first = mean(states[:_BLOCK])
+        means = np.resize(first, (len(states), *first.shape[1:]))
+        for start in range(_BLOCK, len(states), _BLOCK):
+            means[start : start + _BLOCK] = mean(states[start : start + _BLOCK])
+        return means
 
     def potential(self, states: np.ndarray, time: Any = None) -> np.ndarray:
         """The height of the landscape, as the mean over members.

@@ -1,4 +1,4 @@
-"""Run the named benchmarks, or all that need no GPU, and write each table to benchmarks/results."""
+"""Run the named benchmarks, or the usual ones, and write each table to benchmarks/results."""
 
 import os
 import subprocess
@@ -10,7 +10,16 @@ from pathlib import Path
 os.environ["TQDM_DISABLE"] = "1"
 HERE = Path(__file__).parent
 SUBJECTS = {path.stem: path.parent.name for path in sorted(HERE.glob("*/*.py"))}
-NAMES = [name for name, subject in SUBJECTS.items() if subject not in ("peers", "gpu")]
+# These weigh the method against other ways to build it, and are run by name when it changes.
+CHOICES = [
+    *("ablation", "against_paper_preset", "against_torchcfm", "growth_genes", "growth_scale"),
+    *("kernels", "state"),
+]
+NAMES = [
+    name
+    for name, subject in SUBJECTS.items()
+    if subject not in ("peers", "gpu") and name not in CHOICES
+]
 
 
 def measured_on() -> str:

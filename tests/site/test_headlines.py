@@ -29,11 +29,11 @@ def headlines():
     hours = large["authors' recipe, extrapolated (s)"] / 3600
     yield f"extrapolates to {hours:.1f} hours"
     yield f"equal work is {equal.min():.1f} to {equal.max():.1f} times"
-    yield f"the fit takes {gpu.min():.0f} to {gpu.max():.0f} s"
+    yield f"the fit takes {gpu.min():.1f} s, or {gpu.max():.1f} s the first time"
 
     million = results("scale")["1,000,000 cells"]
-    minutes = million.filter(like="(s)").sum() / 60
-    yield f"in {minutes:.0f} minutes and {million['peak memory (GB)']:.1f} GB"
+    seconds = 10 * round(million["file to report (s)"] / 10)
+    yield f"in about {seconds} s and {million['its peak memory (GB)']:.1f} GB"
 
 
 def test_the_readme_agrees_with_the_results():

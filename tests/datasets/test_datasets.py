@@ -68,14 +68,12 @@ def run_cells(chapter, *phrases):
     return names
 
 
-@pytest.mark.slow
 def test_the_blood_chapter_runs_on_the_full_form(mirror):
     names = run_cells("09_hematopoiesis", "as pn", "FATES =", "FACTORS =", "def papers_experiment")
     marks, hidden, effects = names["papers_experiment"](seeds=[0], steps=20)
     assert marks.r.notna().all() and len(hidden) and set(names["FATES"]) <= set(effects.fate)
 
 
-@pytest.mark.slow
 def test_the_pancreas_chapter_runs_on_the_full_form(mirror, monkeypatch):
     monkeypatch.setattr(pn, "fit", partial(pn.fit, steps=20))
     hits = run_cells("10_pancreas_screen", "as pn", "veres2019")["human_hits"]

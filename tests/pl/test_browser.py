@@ -9,7 +9,6 @@ import pytest
 
 import prescient_nb as pn
 
-pytestmark = pytest.mark.slow
 SETUP = """import time, anndata, prescient_nb as lib
 from prescient_nb.base.messages import tracked
 fit, cells = lib.load({model!r}), anndata.read_h5ad({cells!r})

@@ -13,7 +13,6 @@ import pytest
 
 import prescient_nb as pn
 
-pytestmark = pytest.mark.slow  # it needs ruff
 NBS = Path(__file__).parents[2] / "nbs"
 NOTEBOOKS = sorted(p for p in NBS.rglob("*.ipynb") if ".ipynb_checkpoints" not in p.parts)
 LESSONS = [path for path in NOTEBOOKS if not path.is_relative_to(NBS / "library")]

@@ -21,8 +21,6 @@ from scripts.finish_site import REFERENCE, let_formulas_wrap, search_entries
 from scripts.reference import NOTEBOOK
 from scripts.tidy_notebooks import tidy
 
-pytestmark = pytest.mark.slow
-
 
 @pytest.mark.parametrize(
     "text, module, entry",

@@ -13,7 +13,7 @@ SUBJECTS = {path.stem: path.parent.name for path in sorted(HERE.glob("*/*.py"))}
 # These weigh the method against other ways to build it, and are run by name when it changes.
 CHOICES = [
     *("ablation", "against_paper_preset", "against_torchcfm", "growth_genes", "growth_scale"),
-    *("kernels", "state"),
+    *("kernels", "rare_fates", "state"),
 ]
 NAMES = [
     name

@@ -30,6 +30,7 @@ def count_ends(
     share_ties: bool = True,
     verbose: bool = True,
     growing: bool = False,  # A path counts for the cells that it stands for, and not for one
+    split: bool = False,
 ) -> np.ndarray:
     """Cells x types: how many of each cell's paths end as each type."""
     model, classifier = starts.model, starts.model.classifier
@@ -37,6 +38,8 @@ def count_ends(
     record = starts.recorder(np.array([starts.until])) if growing else None
 
     def votes(states: np.ndarray | Tensor) -> np.ndarray:
+        if split:
+            return classifier.shares(states)
         shared = classifier.predict(states)
         return shared if share_ties else np.floor(shared)
 
@@ -71,6 +74,7 @@ def fate_counts(
     until: float | str | None = None,
     start: float | str | None = None,
     share_ties: bool = True,
+    split: bool = False,
     seed: int = 0,
     verbose: bool = True,
 ) -> pd.DataFrame:
@@ -90,6 +94,8 @@ def fate_counts(
         Start all cells at this time, not each at its own.
     share_ties
         Share a path whose vote is tied. Otherwise it counts for no type.
+    split
+        Split every path among the types of its 20 voters, as `fate_bias` does.
     seed
         One seed gives one result.
     verbose
@@ -105,7 +111,7 @@ def fate_counts(
     >>> pn.fate_counts(model, early, n_paths=50)
     """
     starts = starts_of(model, cells, start, until, n_paths, seed)
-    counts = count_ends(starts, share_ties, verbose)
+    counts = count_ends(starts, share_ties, verbose, split=split)
     return pd.DataFrame(counts, cells.obs_names, starts.model.classifier.labels)
 
 # %% ../nbs/06_fate_bias.ipynb #a3265e33
@@ -227,6 +233,9 @@ def fate_bias(
 ) -> pd.Series | pd.DataFrame:
     """Each cell's bias towards one fate and away from another.
 
+    A path is split among the types of the 20 cells nearest to its end, so one that is still on its
+    way counts in part. A fit with `preset="paper"` counts only the paths that a type wins outright.
+
     Parameters
     ----------
     model
@@ -263,7 +272,8 @@ def fate_bias(
     """
     model = one_model(model)
     columns = _two_fates(fate_a, fate_b, model.classifier.labels)
-    count = partial(fate_counts, n_paths=n_paths, share_ties=model.recipe.shares_ties)
+    share_ties, split = not model.recipe.plain_vote, model.classifier.fair
+    count = partial(fate_counts, n_paths=n_paths, share_ties=share_ties, split=split)
     counts = count(model, cells, until=until, start=start, seed=seed, verbose=verbose)
     a, b = (counts.iloc[:, each].sum(axis=1, skipna=False) for each in columns)
     bias = ((a + 1) / (a + b + 2)).rename("bias")

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.neighbors import KNeighborsClassifier
 
 import prescient_nb as pn
 from prescient_nb.potential import potential_from
@@ -55,9 +56,33 @@ def test_fates_are_the_labels_of_simulated_ends(model, early):
     fates = pn.fates(model, early, n_paths=150, seed=3)
     np.testing.assert_allclose(fates, votes.reshape(40, 150, 3).mean(axis=1))
     assert list(fates) == ["Progenitor", "A", "B"] and fates.index.equals(early.obs_names)
-    a, b = 150 * fates.A, 150 * fates.B
+
+
+def test_a_bias_splits_each_path_among_its_voters(model, early):
+    ends = pn.simulate(model, early, n_paths=150, seed=3).final
+    voters = KNeighborsClassifier(20).fit(model.reference.states, model.reference.codes)
+    counts = voters.predict_proba(ends).reshape(40, 150, 3).sum(axis=1)
+    split = pn.fate_counts(model, early, n_paths=150, split=True, seed=3)
+    np.testing.assert_allclose(split, counts, atol=0.11)  # rounding may swap a twentieth neighbour
     bias = pn.fate_bias(model, early, "A", "B", n_paths=150, seed=3)
-    np.testing.assert_allclose(bias, (a + 1) / (a + b + 2))
+    np.testing.assert_allclose(bias, (split.A + 1) / (split.A + split.B + 2))
+
+
+def test_the_paper_preset_counts_only_paths_that_are_won_outright(adata):
+    paper = {"preset": "paper", "steps": 2, "pretrain_steps": 0, "tau": 0, "width": 8}
+    cells = adata.copy()
+    pn.prepare(cells, "day", "cell_type", scale=True)
+    model = pn.fit(cells, **paper)
+    late = cells[cells.obs.day == 4][:60]
+    ends = pn.simulate(model, late, n_paths=10).final
+    voters = KNeighborsClassifier(20).fit(model.reference.states, model.reference.codes)
+    shares = voters.predict_proba(ends)
+    leads = shares == shares.max(axis=1, keepdims=True)
+    _, a, b = (leads & (leads.sum(axis=1, keepdims=True) == 1)).reshape(60, 10, 3).sum(axis=1).T
+    assert a.any() and b.any()
+    np.testing.assert_allclose(
+        pn.fate_bias(model, late, "A", "B", n_paths=10), (a + 1) / (a + b + 2)
+    )
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the peak memory that Linux records")

@@ -21,14 +21,14 @@ from benchmarks.atlas import write_atlas
 from benchmarks.common import in_fresh_process, measured
 
 
-def with_scanpy(adata: AnnData, solver: str | None) -> None:
+def with_scanpy(adata: AnnData) -> None:
     sc.pp.normalize_total(adata)
     sc.pp.log1p(adata)
     sc.pp.highly_variable_genes(
         adata, n_top_genes=min(2500, adata.n_vars), flavor="seurat", subset=True
     )
     sc.pp.scale(adata)
-    sc.pp.pca(adata, 50, svd_solver=solver)
+    sc.pp.pca(adata, 50, svd_solver="covariance_eigh")  # far quicker than its default
 
 
 def write_samples(atlas: Path, folder: Path) -> None:
@@ -60,8 +60,7 @@ def read_with_scanpy(folder: Path) -> AnnData:
 
 PREPARING = {
     "prepare": lambda adata: pn.prepare(adata, "day", verbose=False),
-    "scanpy, default solver": lambda adata: with_scanpy(adata, None),
-    "scanpy, covariance_eigh": lambda adata: with_scanpy(adata, "covariance_eigh"),
+    "scanpy, covariance_eigh": with_scanpy,
 }
 READING = {
     "read, 8 samples": lambda folder: pn.read(

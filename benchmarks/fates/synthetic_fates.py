@@ -6,9 +6,16 @@ import pandas as pd
 from anndata import AnnData
 
 import prescient_nb as pn
-from benchmarks.common import SEEDS, in_parallel, synthetic
+from benchmarks.common import SEEDS, in_parallel, prepare
 
-GROWTH = {"true rates": "true_growth", "clones": "growth", "none": None}
+DEMO = "genes, the demo's cells"  # the same cells for every seed
+GROWTH = {
+    "true rates": "true_growth",
+    "clones": "growth",
+    "genes": "growth",
+    "none": None,
+    DEMO: "growth",
+}
 
 
 def scores(model: pn.Model, adata: AnnData) -> dict[str, float]:
@@ -23,8 +30,12 @@ def scores(model: pn.Model, adata: AnnData) -> dict[str, float]:
 
 
 def trial(growth: str, seed: int) -> dict[str, float | str]:
-    adata = synthetic(seed=101 + seed)
-    pn.clonal_growth(adata, verbose=False)
+    adata = prepare(pn.synthetic.branching(seed=0 if growth == DEMO else 101 + seed))
+    if growth == "clones":
+        pn.clonal_growth(adata, verbose=False)
+    else:
+        genes = {role: adata.var_names[adata.var.role == role] for role in ("birth", "death")}
+        pn.estimate_growth(adata, verbose=False, **genes)
     return {"growth": growth, **scores(pn.fit(adata, seed=seed, growth_key=GROWTH[growth]), adata)}
 
 

@@ -18,6 +18,11 @@ def scores(seed: int) -> dict[str, float]:
     predicted = pn.population(model, ends[ends.obs.day == 2], 2000, until=4, seed=seed)
     vote = KNeighborsClassifier(20).fit(states, whole.obs.cell_type)
     row = {"true labels": (whole.obs.cell_type[hidden] == "Progenitor").mean()}
+    # The types begin at a maturity of 0.55. Had it been 0.4, the fit would have seen the same data.
+    sooner = (maturity < 0.4) | (abs(whole.obsm["true_state"][:, 1]) < 0.25)
+    relabelled = sooner != (whole.obs.cell_type == "Progenitor")
+    row["true labels, had the types begun at 0.4"] = sooner[hidden].mean()
+    row["labels of days 2 and 6 that this changes"] = relabelled[~hidden].mean()
     for name, cloud in {"predicted cells": predicted, "real cells": states[hidden]}.items():
         row[f"{name}, the model's vote"] = model.classifier.predict(cloud)[:, 0].mean()
         row[f"{name}, a vote of all three days"] = (vote.predict(cloud) == "Progenitor").mean()

@@ -72,6 +72,7 @@ def time_series(watch: Stopwatch, n_cells: int, n_genes: int, folder: Path) -> N
     adata = watch("synthetic.branching", n_cells, n_genes=n_genes, seed=300)
     adata.write_h5ad(h5ad := folder / "cells.h5ad")
     adata[:10_000].to_df().astype(int).rename_axis("cell").to_csv(folder / "counts.csv")
+    read_h5ad(h5ad)  # the first call to touch new memory is slower, whichever it is
     watch("read, csv", folder / "counts.csv")
     watch.peer(sc.io.read_csv, folder / "counts.csv")
     watch("read, h5ad", h5ad)

@@ -11,6 +11,7 @@ import os
 from collections.abc import Iterable
 from concurrent.futures import Executor
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,7 +22,8 @@ from pandas.api.types import is_list_like
 
 from .diagnosis import composition_error
 from ..base.checks import check_count
-from ..base.executors import check_executor, dispatched
+from ..base.devices import CPU
+from ..base.executors import check_executor, dispatched, threaded
 from ..base.messages import warn
 from ..cells.components import Choices
 from ..cells.expression import subset, survey
@@ -147,6 +149,9 @@ def fold_of(
     return Fold(plan, starts, time, observed, neighbours, share, weights, n_cells)
 
 
+_SMALL_CLOUD = 3000  # cells; larger ones take too much memory to be scored side by side
+
+
 def _scores(job: tuple[Fold, Task]) -> tuple[pd.DataFrame, str]:
     fold, task = job
     result = train(task)
@@ -167,8 +172,11 @@ def _scores(job: tuple[Fold, Task]) -> tuple[pd.DataFrame, str]:
         )
     guess = clouds.get("transport interpolation", fold.neighbours[0])
     clouds["single point"] = guess.mean(axis=0, keepdims=True)
-    rows = {name: distances(model, cloud, fold.observed) for name, cloud in clouds.items()}
-    return pd.DataFrame(rows).T.rename_axis("method"), result.remark
+    score, guesses = partial(distances, model, observed=fold.observed), list(clouds.values())
+    if model.reference.labels:
+        model.classifier.build()
+    rows = threaded(score, guesses, CPU) if n <= _SMALL_CLOUD else map(score, guesses)
+    return pd.DataFrame(list(rows), pd.Index(list(clouds), name="method")), result.remark
 
 
 def _hideable(data: Prepared, wanted: float | str) -> float:

@@ -41,16 +41,16 @@ class Reference:
     labels: list
     colours: list[str]  # One for each label
     names: np.ndarray  # Hashes, kept only to recognise the cells of an embedding
-    small_types: bool = False  # As in `Classifier`; models of format 1 have the plain vote
+    fair: bool = False  # As in `Classifier`; models of format 1 have the plain vote
 
-    def classifier(self, device: torch.device) -> Classifier:
+    def classifier(self, device: torch.device, plain: bool = False) -> Classifier:
         """The vote of the labelled cells."""
         if not self.labels:
             raise ValueError("Fates need cell types. Give pn.prepare a label_key, and fit again.")
         known = self.codes >= 0
         states = self.states if known.all() else self.states[known]
         return Classifier(
-            states, self.codes[known], self.labels, device=device, small_types=self.small_types
+            states, self.codes[known], self.labels, device=device, fair=self.fair and not plain
         )
 
     def check_embedding(self, cells: AnnData, states: np.ndarray, key: str) -> None:
@@ -124,7 +124,7 @@ def reference_of(adata: AnnData, data: Prepared, labels: pd.Series | None) -> Re
     kept = types.categories.tolist()
     names = _hashes(adata.obs_names if data.projection.use_rep else pd.Index([]))
     shades = [str(palette.get(each, "darkgrey")) for each in kept]
-    return Reference(states, types.codes.astype(np.int32), kept, shades, names, small_types=True)
+    return Reference(states, types.codes.astype(np.int32), kept, shades, names, fair=True)
 
 # %% ../../nbs/library/cells/labels.ipynb #76b5f5ba
 def add_clusters(adata: AnnData, n: int) -> str:

@@ -183,15 +183,17 @@ def run(arguments: Namespace) -> None:
 def demo(out: str) -> None:
     """The main job on synthetic data, with its predictions set against the known truth."""
     folder = results_folder(out, overwrite=True)
-    print("Synthetic data: 9,000 cells whose progenitors choose between the types A and B.")
-    print("A cells multiply faster, and the fit is given the true rates.")
-    adata = pn.synthetic.branching(3000)
+    print("Synthetic data: 3,000 cells whose progenitors choose between the types A and B.")
+    print("A cells multiply faster, which the fit learns from their birth and death genes.")
+    adata = pn.synthetic.branching()
     pn.prepare(adata, "day", "cell_type")
-    model = _fit(adata, growth_key="true_growth")
+    birth, death = (adata.var_names[adata.var["role"] == role] for role in ("birth", "death"))
+    pn.estimate_growth(adata, birth=birth, death=death)
+    model = _fit(adata)
     first = adata[adata.obs["day"] == 2]
     fates, truth = pn.fates(model, first), first.obsm["true_fates"]
 
-    print("Fates on day 6 of the 3,000 cells of day 2:")
+    print("Fates on day 6 of the 1,000 cells of day 2:")
     summary = {
         "predicted": fates.mean(),
         "true": truth.mean(),

@@ -152,7 +152,7 @@ class Model:
     @cached_property
     def classifier(self) -> Classifier:
         """The vote that names a state."""
-        return self.reference.classifier(self.device)
+        return self.reference.classifier(self.device, self.recipe.plain_vote)
 
     def states_of(self, cells: AnnData) -> np.ndarray:
         """The cells' states in this model's coordinates."""

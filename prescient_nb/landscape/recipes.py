@@ -61,7 +61,7 @@ class Recipe:
     matrix_rate: ClassVar[float] = 1.5  # Muon's, as a multiple of Adam's; 0 leaves all to Adam
     n_late: ClassVar[int] = 0  # Late checkpoints, over which fates are averaged
     equal_batches: ClassVar[bool] = True  # A share of cells is always one of the first snapshot
-    shares_ties: ClassVar[bool] = True  # In `fate_bias`
+    plain_vote: ClassVar[bool] = False  # No care for rare types, and `fate_bias` drops ties
     needs_z_scores: ClassVar[bool] = False
 
     @property
@@ -141,7 +141,7 @@ class PaperRecipe(Recipe):
     matrix_rate = 0.0
     n_late = 5
     equal_batches = False
-    shares_ties = False
+    plain_vote = True
     needs_z_scores = True
     plain_steps = False  # geomloss takes as many rounds as a batch needs
 

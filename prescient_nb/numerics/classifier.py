@@ -30,7 +30,8 @@ _POLL_CELLS, _POLL_EACH_LABEL, _POLL_VOTERS = 500, 100, 10
 _DISSENTS = (6, 5, 4, 2)  # votes against that the larger poll may allow, tried in this order
 _RARE_CELLS = 200
 _SMALLEST_VOTE = 3
-_SAMPLE = 2000  # cells that measure the reach, or a label's F1
+_DUE_SHARE, _HEAVIER, _RAISES = 0.8, 1.25, 8
+_SAMPLE = 2000  # cells that measure the weights, the reach, or a label's F1
 
 
 class _Poll(NamedTuple):
@@ -51,10 +52,10 @@ class Classifier:
         k: int = 20,
         device: torch.device = CPU,
         exact_up_to: int = EXACT_CELLS,
-        small_types: bool = True,  # Give each type of under `k` cells a vote of its own size
+        fair: bool = True,  # Give rare types their due; otherwise the vote is plain
     ) -> None:
         self.states, self.codes, self.labels = states, codes, labels
-        self.device, self.exact_up_to, self.small_types = device, exact_up_to, small_types
+        self.device, self.exact_up_to, self.fair = device, exact_up_to, fair
         # Among very few cells, 20 neighbours would be a vote of the whole data set.
         self.k = min(k, max(len(states) // 5, 1))
 
@@ -111,7 +112,7 @@ class Classifier:
     @cached_property
     def _small(self) -> list[tuple[int, int]]:
         """The code of each small type, and the size of its vote."""
-        sizes = np.bincount(self.codes).tolist() if self.small_types else []
+        sizes = np.bincount(self.codes).tolist() if self.fair else []
         return [
             (code, max(size, _SMALLEST_VOTE))
             for code, size in enumerate(sizes)
@@ -127,22 +128,50 @@ class Classifier:
             counts[:, code] += wins
         return counts
 
-    def _tally(self, states: Tensor, polls: list[_Poll]) -> tuple[Tensor, Tensor]:
+    @cached_property
+    def weights(self) -> Tensor:
+        """What a vote for each label counts for."""
+        weights = torch.ones(len(self.labels), device=self.device)
+        if not self.fair:
+            return weights
+        rows = self._sample(_SAMPLE, _POLL_EACH_LABEL)
+        found = self.neighbors.search(tensor_on(self.device, self.states[rows]))
+        counts = self._count(self._voters.codes[found[:, 1:]])  # the nearest is the cell itself
+        sizes, codes = np.bincount(self.codes, minlength=len(weights)), self.codes[rows]
+        stands_for = tensor_on(self.device, sizes[codes] / np.bincount(codes)[codes])
+        due = tensor_on(self.device, _DUE_SHARE * sizes)
+        heaviest = max((self.k - _SMALLEST_VOTE + 1) / _SMALLEST_VOTE, 1)
+        for _ in range(_RAISES):
+            short = stands_for @ vote(counts * weights) < due
+            weights = torch.where(short, _HEAVIER * weights, weights).clamp_(max=heaviest)
+        return weights
+
+    def _tally(
+        self, states: Tensor, polls: list[_Poll], weighted: bool = True
+    ) -> tuple[Tensor, Tensor]:
         """The votes for each label, and the nearest cells of the first poll."""
         poll, *later = polls
         found = poll.neighbors.search(states)
-        counts = self._count(poll.codes[found])
-        if later and (undecided := (counts * self._common).amax(dim=1) < poll.quorum).any():
-            counts[undecided] = self._tally(states[undecided], later)[0]
+        counts = self._count(poll.codes[found]) * (self.weights if weighted else 1.0)
+        if later:
+            lead = (counts * self._common).amax(dim=1)
+            if (undecided := lead * poll.neighbors.k < poll.quorum * counts.sum(dim=1)).any():
+                counts[undecided] = self._tally(states[undecided], later, weighted)[0]
         return counts, found
 
     def build(self) -> None:
         """Build the search now, so that several threads can share it."""
-        _ = self._polls
+        _ = self.weights, self._polls
 
     def predict(self, states: np.ndarray | Tensor) -> np.ndarray:
         """States x labels: 1 for the winner of the vote, shared equally in a tie."""
         return vote(self._tally(tensor_on(self.device, states), self._polls)[0]).cpu().numpy()
+
+    def shares(self, states: np.ndarray | Tensor) -> np.ndarray:
+        """States x labels: each label's share of the voters, who here all count alike."""
+        *first, last = self._polls  # only a unanimous poll can stand in for the shares
+        counts = self._tally(tensor_on(self.device, states), [*first[:1], last], False)[0].double()
+        return (counts / counts.sum(dim=1, keepdim=True)).cpu().numpy()
 
     @cached_property
     def _reach(self) -> float:
@@ -168,9 +197,7 @@ class Classifier:
         if not len(test):
             return np.nan
         states, codes = np.delete(self.states, test, axis=0), np.delete(self.codes, test)
-        rest = Classifier(
-            states, codes, self.labels, self.k, self.device, small_types=self.small_types
-        )
+        rest = Classifier(states, codes, self.labels, self.k, self.device, fair=self.fair)
         votes = rest.predict(self.states[test])
         truth = np.eye(len(sizes))[self.codes[test]]
         tested = truth.sum(axis=0)

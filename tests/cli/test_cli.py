@@ -125,3 +125,15 @@ assert not {"nbdev", "fastcore"} & set(sys.modules)
             [sys.executable, "-c", code], capture_output=True, check=True, text=True
         ).stdout
     )
+
+
+def test_the_demo_finds_the_true_share_of_a(tmp_path, capsys):
+    main(["demo", "--out", str(tmp_path)])
+    row = next(
+        line
+        for line in capsys.readouterr().out.splitlines()
+        if line.split()[:1] == ["A"] and "cells" not in line
+    )
+    predicted, true, r = map(float, row.split()[1:])
+    assert true == 0.47 and round(abs(predicted - true), 2) <= 0.04 and r > 0.9
+    assert (tmp_path / "demo.png").stat().st_size > 10_000

@@ -73,15 +73,15 @@ def test_the_paper_preset_counts_only_paths_that_are_won_outright(adata):
     cells = adata.copy()
     pn.prepare(cells, "day", "cell_type", scale=True)
     model = pn.fit(cells, **paper)
-    late = cells[cells.obs.day == 4][:60]
-    ends = pn.simulate(model, late, n_paths=10).final
+    late = cells[cells.obs.day > 2][::10]
+    ends = pn.simulate(model, late, n_paths=10, start=4).final
     voters = KNeighborsClassifier(20).fit(model.reference.states, model.reference.codes)
     shares = voters.predict_proba(ends)
     leads = shares == shares.max(axis=1, keepdims=True)
     _, a, b = (leads & (leads.sum(axis=1, keepdims=True) == 1)).reshape(60, 10, 3).sum(axis=1).T
     assert a.any() and b.any()
     np.testing.assert_allclose(
-        pn.fate_bias(model, late, "A", "B", n_paths=10), (a + 1) / (a + b + 2)
+        pn.fate_bias(model, late, "A", "B", n_paths=10, start=4), (a + 1) / (a + b + 2)
     )
 
 

@@ -16,7 +16,7 @@ from anndata import AnnData, read_h5ad
 
 import prescient_nb as pn
 from benchmarks.atlas import GROWTH_GENES
-from benchmarks.common import command_line, in_fresh_process, measured
+from benchmarks.common import command_line, in_fresh_process, measured, side_by_side, timed
 from prescient_nb.steady_states import steady_state
 
 SIZES = {"small": (300, 300), "large": (17_000, 2500)}  # cells at each of three times, and genes
@@ -40,6 +40,12 @@ class Stopwatch:
         """Time scanpy at the job of the last call."""
         row = self.rows[next(reversed(self.rows))]
         row["scanpy over ours"] = measured(call, *args, **options).seconds / row["seconds"]
+
+    def reading(self, path: Path, peer: Callable[[Path], Any]) -> None:
+        """Time `read`. Its ratio is of medians, since a first reading is slower on either side."""
+        self(name := f"read, {path.suffix[1:]}", path)
+        ours, theirs = side_by_side(lambda: timed(pn.read, path)[0], lambda: timed(peer, path)[0])
+        self.rows[name]["scanpy over ours"] = theirs / ours
 
     def command(self, name: str, *arguments: Any) -> None:
         seconds, peak, _ = command_line(*arguments)
@@ -72,11 +78,8 @@ def time_series(watch: Stopwatch, n_cells: int, n_genes: int, folder: Path) -> N
     adata = watch("synthetic.branching", n_cells, n_genes=n_genes, seed=300)
     adata.write_h5ad(h5ad := folder / "cells.h5ad")
     adata[:10_000].to_df().astype(int).rename_axis("cell").to_csv(folder / "counts.csv")
-    read_h5ad(h5ad)  # the first call to touch new memory is slower, whichever it is
-    watch("read, csv", folder / "counts.csv")
-    watch.peer(sc.io.read_csv, folder / "counts.csv")
-    watch("read, h5ad", h5ad)
-    watch.peer(read_h5ad, h5ad)
+    watch.reading(folder / "counts.csv", sc.io.read_csv)
+    watch.reading(h5ad, read_h5ad)
     watch("prepare", adata, "day", "cell_type", verbose=False)
     watch("clonal_growth", adata, verbose=False)
     watch("estimate_growth", adata, verbose=False, **GROWTH_GENES)

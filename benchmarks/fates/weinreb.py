@@ -44,7 +44,7 @@ def run() -> pd.DataFrame:
     results = iter(in_parallel(predict, product(GROWTH, SEEDS)))
     predictions = {name: [next(results) for _ in SEEDS] for name in GROWTH}
     ends = adata[adata.obs.cell_type.isin(FATES)]
-    logistic = LogisticRegression(C=0.01).fit(ends.obsm["X_pca"], ends.obs.cell_type == FATES[0])
+    logistic = LogisticRegression(alpha=100).fit(ends.obsm["X_pca"], ends.obs.cell_type == FATES[0])
     log_odds = pd.Series(logistic.decision_function(test.obsm["X_pca"]), test.obs_names)
     predictions["log-odds of a classifier of day-4 types"] = [log_odds]
     rows = {name: summary(each, test.obs.clonal_bias) for name, each in predictions.items()}

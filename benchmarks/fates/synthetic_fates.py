@@ -33,7 +33,7 @@ def trial(growth: str, seed: int) -> dict[str, float | str]:
     adata = prepare(pn.synthetic.branching(seed=0 if growth == DEMO else 101 + seed))
     if growth == "clones":
         pn.clonal_growth(adata, verbose=False)
-    else:
+    elif growth in ("genes", DEMO):
         genes = {role: adata.var_names[adata.var.role == role] for role in ("birth", "death")}
         pn.estimate_growth(adata, verbose=False, **genes)
     return {"growth": growth, **scores(pn.fit(adata, seed=seed, growth_key=GROWTH[growth]), adata)}

@@ -1042,6 +1042,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                         'prescient_nb.io.tables._lines': ('library/io/tables.html#_lines', 'prescient_nb/io/tables.py'),
                                         'prescient_nb.io.tables._numbers': ('library/io/tables.html#_numbers', 'prescient_nb/io/tables.py'),
                                         'prescient_nb.io.tables._parts': ('library/io/tables.html#_parts', 'prescient_nb/io/tables.py'),
+                                        'prescient_nb.io.tables._sparse': ('library/io/tables.html#_sparse', 'prescient_nb/io/tables.py'),
                                         'prescient_nb.io.tables._unclear_mark': ( 'library/io/tables.html#_unclear_mark',
                                                                                   'prescient_nb/io/tables.py'),
                                         'prescient_nb.io.tables._used': ('library/io/tables.html#_used', 'prescient_nb/io/tables.py'),

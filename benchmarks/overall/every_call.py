@@ -69,7 +69,7 @@ def drawn(plot: Callable[..., Any], *args: Any, **options: Any) -> None:
 def scanpy_growth(adata: AnnData) -> None:
     sc.pp.normalize_total(adata)
     sc.pp.log1p(adata)
-    sc.pp.neighbors(adata, 20, use_rep="X_state", transformer="sklearn")
+    sc.pp.neighbors(adata, 20, use="obsm.X_state", transformer="sklearn")
     for role in ("birth", "death"):
         sc.tl.score_genes(adata, GROWTH_GENES[role])
 

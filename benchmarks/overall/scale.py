@@ -19,7 +19,9 @@ def agreement(model: pn.Model, ends: np.ndarray) -> float:
     """The share of path ends that get the label of an exact vote among all the cells."""
     cells = model.reference
     found = Neighbors(cells.states, exact_up_to=len(cells.states))(ends)
-    exact = vote(tally(torch.tensor(cells.codes[found]).long(), len(cells.labels))).numpy()
+    exact = vote(
+        tally(torch.tensor(cells.codes[found]).long(), len(cells.labels)) * model.classifier.weights
+    ).numpy()
     return float((model.classifier.predict(ends) == exact).all(axis=1).mean())
 
 

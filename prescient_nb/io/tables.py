@@ -236,19 +236,28 @@ def _check_thousands(values: np.ndarray, path: Path) -> None:
             raise _unclear_mark(path, longest)
 
 
+def _sparse(block: np.ndarray) -> sparse.csr_matrix:
+    """Like `csr_matrix(block)`, but quicker: it goes column by column, as pandas stores them."""
+    flat, (n_rows, n_columns) = block.ravel("F"), block.shape
+    filled = np.flatnonzero(flat != 0)
+    starts = filled.searchsorted(np.arange(n_columns + 1) * n_rows)
+    return sparse.csc_matrix((flat[filled], filled % n_rows, starts), block.shape).tocsr()
+
+
 def _numbers(values: pd.DataFrame, names: pd.Series, layout: _Layout) -> sparse.csr_matrix:
     numbers = values.copy(deep=False)
     for i in values.select_dtypes(exclude="number"):
         numbers[i] = to_numbers(values[i].astype(str).str.strip(), layout.decimal)
     block = numbers.to_numpy(np.float32)
-    for i, j in np.argwhere(~np.isfinite(block))[:1]:
+    if not (finite := np.isfinite(block)).all():
+        i, j = np.argwhere(~finite)[0]
         found = "is empty or NA" if pd.isna(values.iat[i, j]) else f"holds '{values.iat[i, j]}'"
         raise ValueError(
             f"In {layout.path}, row {names.iloc[i]!r}, column "
             f"{layout.rows[0][values.columns[j]]!r} {found}, where a number should be. "
             + (_PLAIN_NUMBERS if re.search(r"\d[.,\s]\d", found) else "Correct or remove it.")
         )
-    return sparse.csr_matrix(block)
+    return _sparse(block)
 
 
 def to_numbers(text: pd.Series, decimal: str) -> pd.Series:
@@ -280,7 +289,9 @@ def read_numbers(path: Path, label_titles: re.Pattern) -> Numbers:
     padded = dict.fromkeys(parts.labels, " {}".format)  # pandas would drop a name like NA or nan
     for chunk in layout.chunks(parts.depth, converters=padded):
         text, values = stripped(chunk[list(parts.labels)]), chunk[parts.above.index]
-        keep = values.notna().any(axis=1) | (text != "").any(axis=1)
+        keep = (text != "").any(axis=1)
+        if not keep.all():  # an empty row is dropped, but not one that only lacks a name
+            keep |= values.notna().any(axis=1)
         names.append(text[keep])
         blocks.append(_numbers(values[keep], text[keep].iloc[:, 0], layout))
     X = sparse.vstack(blocks, format="csr")

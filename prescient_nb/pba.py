@@ -320,7 +320,8 @@ def diffusion_sweep(
     fates = (
         replace(solution, D=D).fates() for D in tracked(values, "Solving", len(values), verbose)
     )
-    shares = [(each.max(axis=1) < threshold).mean() for each in fates]
+    with threadpool_limits(1, "blas"):
+        shares = [(each.max(axis=1) < threshold).mean() for each in fates]
     return pd.DataFrame({"diffusion": values, "multipotent": shares})
 
 # %% ../nbs/08_pba.ipynb #c6881c71

@@ -15,6 +15,9 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph, linalg
 
+from ..base.devices import CPU
+from ..base.executors import threaded
+
 # %% ../../nbs/library/numerics/chains.ipynb #e3f54503
 _TOLERANCE = 1e-10
 _FACTOR_CELLS = 20_000
@@ -53,8 +56,9 @@ class _System:
     def _factors(self) -> Any:
         try:
             options = {"SymmetricMode": True}
+            # Padding small groups of columns with zeros, as SuperLU would, costs more than it saves.
             return linalg.splu(
-                self.M.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options=options
+                self.M.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, relax=1, options=options
             )
         except RuntimeError as error:
             raise _failure() from error
@@ -101,6 +105,11 @@ class _System:
             return self.by_factors(b, transpose)
         raise _failure()
 
+    def solve_each(self, rows: np.ndarray) -> list[np.ndarray]:
+        """`solve` for each row. Only iterations use threads: factors must stay on the one that made them."""
+        iterated = not self.flat and rows.shape[1] > _FACTOR_CELLS
+        return list(threaded(self.solve, list(rows), CPU) if iterated else map(self.solve, rows))
+
 
 def laplace_solve(A: sparse.csr_matrix, b: np.ndarray, component: np.ndarray) -> np.ndarray:
     """Solve (diag(d) - A) V = b, where b sums to zero on each component, for V with mean zero."""
@@ -138,7 +147,7 @@ class Chain:
 
     def fates(self) -> np.ndarray:
         """Cells x ways out: the probability of leaving by each in the end."""
-        fates = np.column_stack([self._system.solve(column) for column in self.exits.T])
+        fates = np.column_stack(self._system.solve_each(self.exits.T))
         if np.abs(fates.sum(axis=1) - 1).max() > 1e-5:  # a trap can hide behind a small residual
             raise _failure()
         return fates.clip(0, 1)

@@ -84,7 +84,8 @@ class Measurement(NamedTuple):
     result: Any
 
 
-def _peak() -> float:
+def peak_memory() -> float:
+    """This process's highest memory so far, in GB."""
     return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) * 1024 / 1e9
 
 
@@ -92,11 +93,11 @@ def measured(call: Callable[..., Any], *args: Any, **options: Any) -> Measuremen
     """Time a call, and watch its memory. Needs Linux."""
     Path("/proc/self/clear_refs").write_text("5")  # resets the high-water mark
     seconds, result = timed(call, *args, **options)
-    return Measurement(seconds, _peak(), result)
+    return Measurement(seconds, peak_memory(), result)
 
 
 def _with_peak(call: Callable[..., Any], args: tuple) -> tuple[Any, float]:
-    return call(*args), _peak()
+    return call(*args), peak_memory()
 
 
 def in_fresh_process(call: Callable[..., Any], *args: Any) -> tuple[Any, float]:

@@ -9,7 +9,7 @@ import torch
 
 import prescient_nb as pn
 from benchmarks.atlas import GROWTH_GENES, write_atlas
-from benchmarks.common import command_line, in_fresh_process, prepare, timed
+from benchmarks.common import command_line, in_fresh_process, peak_memory, prepare, timed
 from prescient_nb.numerics.neighbors import Neighbors, tally, vote
 
 CHECKED = 1000  # moving cells that are also simulated directly
@@ -31,6 +31,7 @@ def by_the_api(path: Path) -> dict[str, float]:
     growing, _ = timed(pn.estimate_growth, adata, verbose=False, **GROWTH_GENES)
     fitting, model = timed(fit, adata)
     predicting, fates = timed(pn.fates, model, adata)
+    peak = peak_memory()  # before the checks, which are no part of a user's work
     moving = np.flatnonzero(adata.obs.day < 6)
     some = adata[moving[:: len(moving) // CHECKED]]
     learned, direct = fates.A[some.obs_names], pn.fates(model, some, n_paths=200).A
@@ -45,6 +46,7 @@ def by_the_api(path: Path) -> dict[str, float]:
         "error of those fates": (learned - truth).abs().mean(),
         "error with 200 paths": (direct - truth).abs().mean(),
         "labels equal to an exact vote of all cells (%)": 100 * agreement(model, ends),
+        "those calls' peak memory (GB)": peak,
     }
 
 
@@ -53,11 +55,10 @@ def run() -> pd.DataFrame:
     for n_cells in (300_000, 1_000_000):
         with tempfile.TemporaryDirectory() as folder:
             in_fresh_process(write_atlas, path := Path(folder) / "cells.h5ad", n_cells)
-            calls, peak = in_fresh_process(by_the_api, path)
+            calls, _ = in_fresh_process(by_the_api, path)
             options = "--time", "day", "--label", "cell_type", "--out", Path(folder) / "results"
             report = command_line("run", path, *options)
         columns[f"{n_cells:,} cells"] = calls | {
-            "those calls' peak memory (GB)": peak,
             "file to report (s)": report.seconds,
             "file to report, in fits": report.seconds / calls["fit (s)"],
             "its peak memory (GB)": report.peak,

@@ -212,7 +212,9 @@ def train(task: Task) -> Trained:
     )
     small_loss = recipe.blur**2 * data.units.scale
     with threads(task.n_threads):
-        ending = optimise(run, loss_at, task.checkpoint(device), task.verbose, small_loss)
+        ending = optimise(
+            run, loss_at, task.checkpoint(device), task.verbose, small_loss, task.stop
+        )
     losses = np.array(run.losses, np.float32).reshape(-1, len(data.grids))
     return Trained(task.seed, network.arrays(), list(run.late), losses, *ending)
 

@@ -85,6 +85,7 @@ def time_series(watch: Stopwatch, n_cells: int, n_genes: int, folder: Path) -> N
     watch("estimate_growth", adata, verbose=False, **GROWTH_GENES)
     watch.peer(scanpy_growth, adata.copy())
     model, early = watch("fit", adata), adata[: min(n_cells, 2000)]
+    watch("fit, two seeds", adata, seed=[1, 2])
     watch("Model.save", model, folder / "run.model")
     watch("load", folder / "run.model")
     checks = watch("diagnose", model, adata)

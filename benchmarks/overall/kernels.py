@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import torch
+from geomloss import SamplesLoss
 from threadpoolctl import threadpool_limits
 from torch.nn.functional import softplus
 
@@ -13,6 +14,7 @@ from prescient_nb.base.devices import threads
 from prescient_nb.numerics.graphs import regions
 from prescient_nb.numerics.integrator import euler_maruyama, gaussian, last, tabulated
 from prescient_nb.numerics.slope import downhill
+from prescient_nb.numerics.transport import sinkhorn_divergence
 
 CALLS = 300
 
@@ -50,6 +52,11 @@ def run() -> pd.DataFrame:
     def step(noise) -> torch.Tensor:
         return last(euler_maruyama(lambda x, t: slope(x, b1), x, [0, 0.1], sigma, noise))
 
+    clouds = torch.randn(2, 1000, 50, generator=generator)
+    divergences = (
+        partial(sinkhorn_divergence, torch.full((1000,), 1 / 1000)),
+        SamplesLoss("sinkhorn", blur=0.1, scaling=0.7),
+    )
     stopwatches = {
         "a block's slope, against chapter 3's formula": [
             partial(each, form, x, b1) for form in (slope, formula)
@@ -59,6 +66,9 @@ def run() -> pd.DataFrame:
         ],
         "a whole step with that noise": [
             partial(each, step, noise) for noise in (table, gaussian(generator))
+        ],
+        "Sinkhorn's divergence of 1,000 cells with the floor, against without": [
+            lambda form=form: timed(form, *clouds)[0] for form in divergences
         ],
         "a fit's k-means in a new process, against scikit-learn's": [
             lambda ours=ours: in_fresh_process(k_means, ours)[0] for ours in (True, False)

@@ -19,7 +19,7 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.weightstats import _tconfint_generic, _tstat_generic
 
 from ..base.checks import check_count, lookup
-from ..base.executors import check_executor, dispatched
+from ..base.executors import check_executor
 from ..base.messages import listing, spelt, warn
 from ..cells.labels import Reference, reference_of
 from ..cells.prepared import prepared, states_only, without_empty
@@ -28,7 +28,7 @@ from ..fate import count_ends
 from ..landscape.knowledge import Knowledge
 from ..landscape.model import Model
 from ..landscape.paths import starts_of
-from ..landscape.planning import Plan, plan_for
+from ..landscape.planning import Plan, plan_for, trained
 from ..landscape.recipes import Recipe, names_settings, recipe_for
 from ..numerics.groups import evenly_from
 from ..training import train
@@ -232,7 +232,7 @@ def compare(
         for i, arm in enumerate(arms)
     ]
     models = []
-    for arm, result in zip(arms, dispatched(train, tasks, executor), strict=True):
+    for arm, result in zip(arms, trained(train, tasks, executor), strict=True):
         if result.status != "complete":
             raise KeyboardInterrupt if result.status == "interrupted" else ValueError(result.remark)
         models.append(arm.plan.model([result]).to(device))

@@ -39,7 +39,7 @@ from ..cells.rates import growth_record
 from ..growth import clonal_growth, estimate_growth
 from ..landscape.knowledge import Knowledge
 from ..landscape.model import Model
-from ..landscape.planning import Plan, Task, plan_for
+from ..landscape.planning import Plan, Trained, plan_for, trained
 from ..landscape.recipes import Recipe, names_settings, recipe_for
 from ..numerics.integrator import SAME_TIME
 from prescient_nb.numerics.transport import (
@@ -152,13 +152,10 @@ def fold_of(
 _SMALL_CLOUD = 3000  # cells; larger ones take too much memory to be scored side by side
 
 
-def _scores(job: tuple[Fold, Task]) -> tuple[pd.DataFrame, str]:
-    fold, task = job
-    result = train(task)
-    if result.status == "interrupted":
-        raise KeyboardInterrupt
-    model = fold.plan.model([result]).to(task.device)
-    seed, n = task.seed, fold.n_cells
+def _scores(device: str, job: tuple[Fold, Trained]) -> pd.DataFrame:
+    fold, result = job
+    model = fold.plan.model([result]).to(device)
+    seed, n = result.seed, fold.n_cells
     clouds = {
         name: population(model, cells, n, until=fold.time, seed=seed, verbose=False)
         for name, cells in zip(("model", "model from previous"), fold.starts, strict=True)
@@ -172,11 +169,16 @@ def _scores(job: tuple[Fold, Task]) -> tuple[pd.DataFrame, str]:
         )
     guess = clouds.get("transport interpolation", fold.neighbours[0])
     clouds["single point"] = guess.mean(axis=0, keepdims=True)
-    score, guesses = partial(distances, model, observed=fold.observed), list(clouds.values())
+    score = partial(distances, model, observed=fold.observed)
+    # The model's two clouds are one if the second time is hidden.
+    distinct = {cloud.tobytes(): cloud for cloud in clouds.values()}
+    guesses = list(distinct.values())
     if model.reference.labels:
         model.classifier.build()
     rows = threaded(score, guesses, CPU) if n <= _SMALL_CLOUD else map(score, guesses)
-    return pd.DataFrame(list(rows), pd.Index(list(clouds), name="method")), result.remark
+    scored = dict(zip(distinct, rows, strict=True))
+    table = [scored[cloud.tobytes()] for cloud in clouds.values()]
+    return pd.DataFrame(table, pd.Index(list(clouds), name="method"))
 
 
 def _hideable(data: Prepared, wanted: float | str) -> float:
@@ -273,14 +275,18 @@ def validate(
     times = sorted({_hideable(data, each) for each in wanted})
     if not times:
         raise ValueError("hold_out is empty. Name at least one time to hide.")
-    jobs, tables = [], []
-    for time in times:
-        fold = fold_of(adata, time, n_cells, seed, recipe, knowledge)
-        suffix = f".time{time:g}" if several else ""
-        task = fold.plan.task(int(seed), device, checkpoint, suffix, verbose and executor is None)
-        jobs.append((fold, task))
-    for time, (table, remark) in zip(times, dispatched(_scores, jobs, executor), strict=True):
-        tables.append(table)
-        if remark:
-            warn(f"With time {time:g} hidden: {remark}")
+    folds = [fold_of(adata, time, n_cells, seed, recipe, knowledge) for time in times]
+    suffix, shown = ".time{:g}" if several else "", verbose and executor is None
+    tasks = [
+        fold.plan.task(int(seed), device, checkpoint, suffix.format(fold.time), shown)
+        for fold in folds
+    ]
+    jobs = []
+    for fold, result in zip(folds, trained(train, tasks, executor), strict=True):
+        if result.status == "interrupted":
+            raise KeyboardInterrupt
+        if result.remark:
+            warn(f"With time {fold.time:g} hidden: {result.remark}")
+        jobs.append((fold, result))
+    tables = list(dispatched(partial(_scores, device), jobs, executor))
     return pd.concat(tables, keys=times, names=["hidden"]) if several else tables[0]

@@ -10,6 +10,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from threading import Event
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -183,6 +184,7 @@ def optimise(
     checkpoint: Checkpoint,
     verbose: bool = True,
     small_loss: float = 0.0,  # A first loss below this is no yardstick for divergence
+    stop: Event | None = None,  # Interrupts a run on another thread than the main one
 ) -> tuple[str, str]:  # "complete", "interrupted" or "diverged", and what to tell the user
     """Take the run's remaining steps."""
     recipe = run.recipe
@@ -216,6 +218,8 @@ def optimise(
                 if run.step > 0:
                     run.late.append(run.network.arrays())
                 checkpoint.write(run.state)
+            if stop and stop.is_set():
+                raise KeyboardInterrupt
     except KeyboardInterrupt:
         had = f"{lead + run.step:,} of its {total:,} steps"
         return "interrupted", f"Interrupted: this fit has had {had}."

@@ -8,26 +8,43 @@ __all__ = ['sinkhorn_divergence', 'sinkhorn_loss', 'half_squared_distances', 'en
 
 # %% ../../nbs/library/numerics/transport.ipynb #f0cbd3d3
 import math
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
 import torch
 from scipy.spatial.distance import cdist, pdist
 from torch import Tensor
+from torch.overrides import TorchFunctionMode
 
 from ..base.checks import check_count
 
 # %% ../../nbs/library/numerics/transport.ipynb #db6cf9db
 _LOWEST_EXPONENT = -30.0  # floors keep entries out of the slow subnormal range
 _OWN_TERM_CELLS = 128
+_FEW_PAIRS = 10_000  # for these, the floor's own overhead is more than it saves
+
+
+class _Floored(TorchFunctionMode):
+    """Within this block, a `logsumexp` that needs no gradient has that floor, and overwrites its input."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func is not Tensor.logsumexp or kwargs or args[0].requires_grad:
+            return func(*args, **kwargs or {})
+        z, dim = args
+        top = z.amax(dim, keepdim=True)
+        return (
+            z.sub_(top).clamp_(min=_LOWEST_EXPONENT).exp_().sum(dim).log_().add_(top.squeeze(dim))
+        )
 
 
 def _geomloss(a: Tensor, x: Tensor, b: Tensor, y: Tensor, blur: float, **options: Any) -> Any:
     from geomloss import SamplesLoss
 
     loss = SamplesLoss("sinkhorn", p=2, blur=blur, scaling=0.7, backend="tensorized", **options)
+    floor = _Floored() if len(x) * len(y) > _FEW_PAIRS else nullcontext()
     # geomloss switches autograd on when it finishes; this puts the caller's mode back.
-    with torch.set_grad_enabled(torch.is_grad_enabled()):
+    with torch.set_grad_enabled(torch.is_grad_enabled()), floor:
         return loss(a, x, b, y)
 
 

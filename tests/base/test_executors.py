@@ -21,6 +21,7 @@ from prescient_nb.experiments.assay import Assay
 from prescient_nb.experiments.experiment import Protocol
 from prescient_nb.landscape.batches import snapshots_of
 from prescient_nb.landscape.bridges import bridges_of
+from prescient_nb.landscape.optimiser import Run
 from prescient_nb.landscape.recipes import Recipe
 
 
@@ -99,6 +100,47 @@ def test_dask_survives_a_killed_worker(job, client, adata, model, tmp_path):
     pooled = job(adata, model, executor)
     assert int(victim.read_text()) in workers
     assert_same(job, pooled, job(adata, model, None))
+
+
+def test_two_seeds_train_at_once_and_as_they_would_alone(adata, monkeypatch):
+    with threads(1):
+        alone = pn.fit(adata, seed=[0, 1, 2], steps=10)
+    meeting, advance = threading.Barrier(2, timeout=60), Run.advance
+
+    def met(run, objective):
+        if run.step == 0 and run.generator.initial_seed() < 2:
+            meeting.wait()
+        return advance(run, objective)
+
+    monkeypatch.setattr(Run, "advance", met)
+    with threads(2):
+        together = pn.fit(adata, seed=[0, 1, 2], steps=10)
+    np.testing.assert_equal(together.network.arrays(), alone.network.arrays())
+
+
+@pytest.mark.parametrize("error", [KeyboardInterrupt, MemoryError])
+def test_the_second_seed_stops_with_the_first_and_resumes(error, adata, monkeypatch, tmp_path):
+    saved, advance, steps = threading.Event(), Run.advance, []
+
+    def ends_early(run, objective):
+        if not run.generator.initial_seed():
+            assert saved.wait(60)
+            raise error
+        steps.append(run.step)
+        if run.step > 0:
+            saved.set()
+        return advance(run, objective)
+
+    fit = partial(pn.fit, adata, seed=[0, 1], steps=200, bridge_steps=10, n_members=1)
+    ending = pytest.raises(error) if error is MemoryError else pytest.warns(UserWarning)
+    with monkeypatch.context() as patch, threads(2), ending:
+        patch.setattr(Run, "advance", ends_early)
+        fit(checkpoint=tmp_path / "fit")
+    stopped_at = steps[-1]
+    np.testing.assert_equal(
+        fit(checkpoint=tmp_path / "fit").network.arrays(), fit().network.arrays()
+    )
+    assert steps[-1] == stopped_at < 199
 
 
 def test_threads_do_not_change_paths_or_fates(model, adata):

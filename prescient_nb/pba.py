@@ -320,8 +320,7 @@ def diffusion_sweep(
     fates = (
         replace(solution, D=D).fates() for D in tracked(values, "Solving", len(values), verbose)
     )
-    with threadpool_limits(1, "blas"):
-        shares = [(each.max(axis=1) < threshold).mean() for each in fates]
+    shares = [(each.max(axis=1) < threshold).mean() for each in fates]
     return pd.DataFrame({"diffusion": values, "multipotent": shares})
 
 # %% ../nbs/08_pba.ipynb #c6881c71

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph, linalg
+from threadpoolctl import threadpool_limits
 
 from ..base.devices import CPU
 from ..base.executors import threaded
@@ -107,8 +108,10 @@ class _System:
 
     def solve_each(self, rows: np.ndarray) -> list[np.ndarray]:
         """`solve` for each row. Only iterations use threads: factors must stay on the one that made them."""
-        iterated = not self.flat and rows.shape[1] > _FACTOR_CELLS
-        return list(threaded(self.solve, list(rows), CPU) if iterated else map(self.solve, rows))
+        if self.flat or rows.shape[1] <= _FACTOR_CELLS:
+            return list(map(self.solve, rows))
+        with threadpool_limits(1, "blas"):  # its threads would compete with ours
+            return list(threaded(self.solve, list(rows), CPU))
 
 
 def laplace_solve(A: sparse.csr_matrix, b: np.ndarray, component: np.ndarray) -> np.ndarray:

@@ -25,7 +25,7 @@ def headlines():
 
     speed, gpu = results("fit_speed"), results("gpu").value.filter(like="default fit,")
     large, equal = speed.iloc[:, -1], speed.loc["ratio, equal work"]
-    yield f"takes about {5 * round(large['default fit (s)'] / 5)} s"
+    yield f"takes {large['default fit (s)']:.0f} s"
     hours = large["authors' recipe, extrapolated (s)"] / 3600
     yield f"extrapolates to {hours:.1f} hours"
     yield f"equal work is {equal.min():.1f} to {equal.max():.1f} times"

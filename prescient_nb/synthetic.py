@@ -7,6 +7,8 @@ __all__ = ['CELL_TYPES', 'branching']
 
 # %% ../nbs/library/synthetic.ipynb #f6036ac3
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -62,28 +64,33 @@ def _snapshots(
     return np.concatenate(states), np.concatenate(clones)
 
 # %% ../nbs/library/synthetic.ipynb #8c8c6897
-def _true_fates(hidden: np.ndarray, day: np.ndarray, days: np.ndarray) -> np.ndarray:
-    low, spacing = np.array([-0.5, -2.005]), np.array([0.005, 0.01])
-    u, v = np.meshgrid(
-        np.arange(low[0] + spacing[0] / 2, 2.0, spacing[0]),
-        np.arange(low[1], 2.01, spacing[1]),
-        indexing="ij",
-    )
-    origin = np.array([u[0, 0], v[0, 0]])
+_CORNER, _SPACING, _POINTS = np.array([-0.4975, -2.005]), np.array([0.005, 0.01]), (500, 402)
 
-    def read(table: np.ndarray, at: np.ndarray) -> np.ndarray:
-        index = np.moveaxis((at[..., :2] - origin) / spacing, -1, 0)
-        return ndimage.map_coordinates(table, index, order=1, mode="nearest")
 
-    grid, velocity = np.stack([u, v], axis=-1), _velocity(u, v, v)[..., :2]
-    tables = [(_cell_type(u, v) == kind).astype(float) for kind in (1, 2)]
-    fates = np.eye(3)[_cell_type(hidden[:, 0], hidden[:, 1])]
-    for earlier, later in zip(days[-2::-1], days[:0:-1], strict=True):
+def _read(table: np.ndarray, places: np.ndarray) -> np.ndarray:
+    return ndimage.map_coordinates(table, places, order=1, mode="nearest")
+
+
+@lru_cache(1)
+def _chances_of_a(days: tuple[float, ...]) -> dict[float, np.ndarray]:
+    """A table over u and v for each day but the last."""
+    places = np.indices(_POINTS)
+    u, v = _CORNER[:, None, None] + _SPACING[:, None, None] * places
+    speed = np.moveaxis(_velocity(u, v, v)[..., :2] / _SPACING, -1, 0)
+    table, tables = (_cell_type(u, v) == 1).astype(float), {}
+    for later, earlier in pairwise(reversed(days)):
         for dt in _steps(later - earlier):
-            width = _NOISE[:2] * np.sqrt(dt) / spacing
-            tables = [read(ndimage.gaussian_filter(t, width), grid + velocity * dt) for t in tables]
-        here = day == earlier
-        fates[here, 1:] = np.column_stack([read(t, hidden[here]) for t in tables])
+            blurred = ndimage.gaussian_filter(table, _NOISE[:2] * np.sqrt(dt) / _SPACING)
+            table = _read(blurred, places + speed * dt)
+        tables[earlier] = table
+    return tables
+
+
+def _true_fates(hidden: np.ndarray, day: np.ndarray, days: np.ndarray) -> np.ndarray:
+    fates = np.eye(3)[_cell_type(hidden[:, 0], hidden[:, 1])]
+    for time, a in _chances_of_a(tuple(days)).items():
+        places = ((hidden[day == time, :2] - _CORNER) / _SPACING).T
+        fates[day == time, 1:] = np.column_stack([_read(a, places), _read(a[:, ::-1], places)])
     fates[:, 0] = np.clip(1 - fates[:, 1:].sum(axis=1), 0, 1)
     return fates
 

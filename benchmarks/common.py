@@ -70,14 +70,6 @@ def side_by_side(*stopwatches: Callable[[], float], rounds: int = 3) -> np.ndarr
     return np.median([[seconds() for seconds in stopwatches] for _ in range(rounds)], axis=0)
 
 
-def multiply_rate() -> float:
-    """The float32 operations per second of a large matrix product, at the best of five tries."""
-    import torch
-
-    square = torch.ones(2000, 2000)
-    return 2 * 2000**3 / min(timed(torch.mm, square, square)[0] for _ in range(5))
-
-
 class Measurement(NamedTuple):
     seconds: float
     peak: float  # The whole process's highest memory during the call, in GB

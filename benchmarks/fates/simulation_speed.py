@@ -8,10 +8,8 @@ import torch
 
 import prescient_nb as pn
 from benchmarks import authors
-from benchmarks.common import multiply_rate, paper_size, side_by_side, timed
+from benchmarks.common import paper_size, side_by_side, timed
 from prescient_nb.potential import potential_from
-
-_FLOP = 4 * (50 * 400 + 400 * 400)  # in the four products of one step of one path
 
 
 def products_alone() -> float:
@@ -32,11 +30,10 @@ def run() -> pd.DataFrame:
     def their_paths(n_cells: int) -> list[np.ndarray]:
         return [authors.advance(network, states[[i] * 2000], 4) for i in range(n_cells)]
 
-    theirs, ours, products, per_flop = side_by_side(
+    theirs, ours, products = side_by_side(
         lambda: timed(their_paths, 4)[0],
         lambda: timed(pn.simulate, same, early[:4], n_paths=2000, final_only=True)[0],
         products_alone,
-        lambda: 1 / multiply_rate(),
         rounds=7,
     )
     default = pn.fit(adata)
@@ -50,8 +47,6 @@ def run() -> pd.DataFrame:
         "ratio (equal work)": theirs / ours,
         "the same matrix products alone (s)": products,
         "the share of our time that those take": products / ours,
-        "best rate of a large square product (GFLOP/s)": 1e-9 / per_flop,
-        "our share of that rate": 8000 * 40 * _FLOP * per_flop / ours,
         "fate bias, one of the authors' five checkpoints, extrapolated from 5 cells (s)": their_bias,
         "fate bias of 335 cells x 2,000 paths, default model (s)": our_bias,
         "ratio (smaller network, fewer steps)": their_bias / our_bias,

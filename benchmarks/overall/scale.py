@@ -12,6 +12,7 @@ from benchmarks.atlas import GROWTH_GENES, write_atlas
 from benchmarks.common import command_line, in_fresh_process, peak_memory, prepare, timed
 from prescient_nb.numerics.neighbors import Neighbors, tally, vote
 
+MILLION = 1_000_000
 CHECKED = 1000  # moving cells that are also simulated directly
 
 
@@ -50,17 +51,23 @@ def by_the_api(path: Path) -> dict[str, float]:
     }
 
 
+def to_report(path: Path, fit_seconds: float) -> dict[str, float]:
+    options = "--time", "day", "--label", "cell_type", "--out", path.with_name("results")
+    report = command_line("run", path, *options)
+    return {
+        "file to report (s)": report.seconds,
+        "file to report, in fits": report.seconds / fit_seconds,
+        "its peak memory (GB)": report.peak,
+    }
+
+
 def run() -> pd.DataFrame:
     columns = {}
-    for n_cells in (300_000, 1_000_000):
+    for n_cells in (300_000, MILLION):
         with tempfile.TemporaryDirectory() as folder:
             in_fresh_process(write_atlas, path := Path(folder) / "cells.h5ad", n_cells)
-            calls, _ = in_fresh_process(by_the_api, path)
-            options = "--time", "day", "--label", "cell_type", "--out", Path(folder) / "results"
-            report = command_line("run", path, *options)
-        columns[f"{n_cells:,} cells"] = calls | {
-            "file to report (s)": report.seconds,
-            "file to report, in fits": report.seconds / calls["fit (s)"],
-            "its peak memory (GB)": report.peak,
-        }
+            rows, _ = in_fresh_process(by_the_api, path)
+            if n_cells == MILLION:
+                rows |= to_report(path, rows["fit (s)"])
+        columns[f"{n_cells:,} cells"] = rows
     return pd.DataFrame(columns).rename_axis("quantity")

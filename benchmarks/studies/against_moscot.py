@@ -10,7 +10,6 @@ from anndata import AnnData
 
 import prescient_nb as pn
 from benchmarks.common import in_peer_environment, synthetic, timed
-from benchmarks.overall.every_call import drawn
 
 GENES = ["Drva1", "Drvb1", "Fola1", "Folb1", "Late1"]
 
@@ -24,15 +23,8 @@ def ours(adata: AnnData) -> tuple[dict[str, float], np.ndarray]:
     seconds["fate_genes"] = np.median(
         [timed(pn.fate_genes, model, adata, fates["A"], details=True)[0] for _ in range(9)]
     )
-    seconds["gene_trends, finding the fates too"], _ = timed(
-        pn.gene_trends, model, adata, GENES, ["A", "B"]
-    )
-    seconds["annotate"], _ = timed(pn.annotate, model, adata)
+    pn.annotate(model, adata)
     seconds["gene_trends"], _ = timed(pn.gene_trends, model, adata, GENES, ["A", "B"])
-    seconds["pl.streams"], _ = timed(drawn, pn.pl.streams, model, adata)
-    seconds["pl.sankey"], _ = timed(drawn, pn.pl.sankey, model, adata)
-    adata.obs["half"] = np.arange(adata.n_obs) % 2
-    seconds["compare"], _ = timed(pn.compare, adata, "half")
     print(seconds, flush=True)
     return seconds, fates["A"].to_numpy()
 

@@ -161,7 +161,8 @@ def one_size(size: str) -> pd.DataFrame:
     plt.switch_backend("agg")
     for name in pn.__all__:
         getattr(pn, name)  # the command line's rows show what imports cost
-    warm = pn.synthetic.branching(100)  # scanpy compiles on first use
+    # scanpy compiles on first use. On the usual days, the timed call would reuse this one's true fates.
+    warm = pn.synthetic.branching(100, days=(0, 1, 2))
     pn.prepare(warm, "day", verbose=False)
     scanpy_growth(warm)
     drawn(sc.pl.embedding, warm, "X_state", color="cell_type", show=False)
